@@ -17,7 +17,7 @@ from ..data.sessions.folder.contents import session_of
 from ..data.sessions.folder.payments import PROLIFIC_CURRENCIES, PROLIFIC_NAME, note_payments
 from ..data.sessions.folder.roster import quotas
 from ..data.sessions.folder.serving import Served
-from ..data.sessions.record import read_header, read_record
+from ..data.sessions.reading import read_header, read_record
 from .payment import Earnings, earnings, show_up_only
 
 NOTHING = Decimal("0.00")
@@ -197,7 +197,7 @@ class Ledger:
         ]
         if not lost:
             return self.unlisted
-        return [*self.unlisted, f"Not included is what void trials could have earned: {', '.join(lost)}."]
+        return [*self.unlisted, f"Not included is what void trials would have earned: {', '.join(lost)}."]
 
     @cached_property
     def places(self) -> pd.DataFrame:

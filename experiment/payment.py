@@ -1,11 +1,12 @@
 """What a participant is owed, from the record alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
 from ..data.sessions import Header, Record
-from ..data.sessions.record import Row, trial_key
+from ..data.sessions.keys import trial_key
+from ..data.sessions.record import Row
 from ..stimuli.phases import TrialPhase
 from ..stimuli.phases.trial import is_right
 from ..stimuli.plans import recorded_schedule
@@ -29,22 +30,22 @@ class Earnings:
     void: int = 0
     """Trials whose timing an outage has put in doubt. They are neither paid nor charged."""
     at_stake: Decimal = Decimal("0.00")
-    """What right choices in those would have earned."""
+    """What those would have added without the outage."""
 
     @property
     def total(self) -> Decimal:
         return self.show_up + self.for_choices - self.costs + self.bonus
 
 
-def _cents(items: Iterable[tuple[float, int]]) -> Decimal:
-    """The sum of rates, each so many times."""
-    amounts = (Decimal(str(rate)) * times for rate, times in items if rate and times)
-    return sum(amounts, Decimal(0)).quantize(Decimal("0.01"), ROUND_HALF_UP)
+def _cents(amounts: Iterable[float]) -> Decimal:
+    """Their exact sum, rounded once."""
+    total = sum((Decimal(str(amount)) for amount in amounts if amount), Decimal(0))
+    return total.quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
 def show_up_only(header: Header) -> Earnings:
     terms = header.study["payment"]
-    return Earnings(terms["currency"], _cents([(terms["show_up"], 1)]))
+    return Earnings(terms["currency"], _cents([terms["show_up"]]))
 
 
 def earnings(record: Record) -> Earnings:
@@ -59,9 +60,10 @@ def earnings(record: Record) -> Earnings:
     }
     payoffs = {block: phase.payoffs(setting) for block, (phase, setting) in blocks.items()}
     counted = [row for row in record.rows if not record.is_void(row["trial"])]
-    void = [row for row in record.rows if record.is_void(row["trial"])]
-    gains = _cents((payoffs[row["block"]].per_correct, _is_correct(row)) for row in counted)
-    costs = _cents(cost for row in counted for cost in _costs(record, row, payoffs[row["block"]]))
+    gains, costs = _balance(record, counted, payoffs)
+    all_gains, all_costs = _balance(record, record.rows, payoffs)
+    if all_gains - all_costs < gains - costs:  # Or pulling the plug would be a way out of a costly search.
+        counted, gains, costs = record.rows, all_gains, all_costs
     choices = [
         _is_correct(row) for row in counted if blocks[row["block"]][1].analysed and not row.get("preferences")
     ]
@@ -76,15 +78,22 @@ def earnings(record: Record) -> Earnings:
         base.currency,
         base.show_up,
         for_choices=gains,
-        costs=min(costs, gains),
-        bonus=_cents([(terms["bonus"], sum(guesses) >= terms["bonus_at"])]),
+        costs=costs,
+        bonus=_cents([terms["bonus"]] if sum(guesses) >= terms["bonus_at"] else []),
         correct=sum(choices),
         choices=len(choices),
         right=sum(guesses),
         guesses=len(guesses),
-        void=len(void),
-        at_stake=_cents((payoffs[row["block"]].per_correct, 1) for row in void),
+        void=len(record.rows) - len(counted),
+        at_stake=(all_gains - all_costs) - (gains - costs),
     )
+
+
+def _balance(record: Record, rows: list[Row], payoffs: Mapping[int, Payment]) -> tuple[Decimal, Decimal]:
+    """What these trials earn, and what they cost. The costs never exceed the earnings."""
+    gains = _cents(payoffs[row["block"]].per_correct for row in rows if _is_correct(row))
+    costs = _cents(cost for row in rows for cost in _costs(record, row, payoffs[row["block"]]))
+    return gains, min(costs, gains)
 
 
 def _is_correct(row: Row) -> bool:
@@ -93,7 +102,10 @@ def _is_correct(row: Row) -> bool:
     return bool(row["choice"]) and (correct == "either" or row["choice"] in correct.split("|"))
 
 
-def _costs(record: Record, row: Row, payoffs: Payment) -> list[tuple[float, int]]:
+def _costs(record: Record, row: Row, payoffs: Payment) -> list[float]:
     unseen = record.events.get(("unseen", trial_key(row["trial"], "choice")))
     opened = set((row.get("search") or "").split()) - {"none", unseen}
-    return [*((payoffs.cost(cell), 1) for cell in opened), (payoffs.timeout_cost, row.get("timeout", 0))]
+    costs = [payoffs.cost(cell) for cell in opened]
+    if row.get("timeout") and not record.is_void(row["trial"]):  # An outage may be to blame for it.
+        costs.append(payoffs.timeout_cost)
+    return costs

@@ -12,8 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from ..data import InputError
-from ..data.sessions import Header, Record, Recorder
-from ..data.sessions.folder import start_record
+from ..data.sessions import Header, Record, Recorder, Roster
 from ..modelling import Model, Noise, People
 from ..stimuli import Study, counterbalancing, load_study, plan
 from ..stimuli.plans import answer_columns
@@ -100,9 +99,8 @@ def start_session(
 ) -> Recorder:
     """Claim an ID and a slot in the folder `out`, and write the plan."""
     header = session_header(study, setup, display)
-    return start_record(
-        Path(out), header, lambda slot: plan(study, slot, header.seed), any_slot=setup.slot is None
-    )
+    roster = Roster(out, names_only=setup.source != "person")
+    return roster.start(header, lambda slot: plan(study, slot, header.seed), any_slot=setup.slot is None)
 
 
 def simulate_session(

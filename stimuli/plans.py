@@ -11,7 +11,8 @@ import pandas as pd
 from pydantic import ValidationError
 
 from ..data import InputError
-from ..data.sessions.record import HEADER, Record, Row
+from ..data.sessions.reading import HEADER
+from ..data.sessions.record import Record, Row
 from ..modelling.arrays import Ints
 from .hypothesis import PLANNED_TEST
 from .loading import load_study

@@ -231,7 +231,5 @@ class Screen:
 class Answer(NamedTuple):
     value: str | float
     rt: float | None = None
-    interrupted: bool = False
-    """Whether the screen was hidden or loaded again meanwhile."""
     clock: float | None = None
     """When it was given, as `time.time()` counts; without it, when it is recorded."""

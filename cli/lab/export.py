@@ -105,9 +105,7 @@ def _as_text(words: str) -> str:
 def _shareable_options(analysis: str, pseudonyms: Mapping[str, str], target: Path) -> list[str]:
     """The options with pseudonyms for IDs, and with a copy in the folder for each file that they name."""
     try:
-        parts = shlex.split(
-            analysis.replace("\\", "/")
-        )  # A backslash is part of a Windows path, and no escape.
+        parts = shlex.split(analysis.replace("\\", "/"))  # In a Windows path it is no escape.
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--analysis") from None
     given = [word for part in parts for word in (part.split("=", 1) if part.startswith("--") else [part])]
@@ -136,4 +134,6 @@ def _classify(options: list[str], target: Path) -> str:
     done = subprocess.run(
         [*line, *options], cwd=target, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
     )
-    return done.stderr.rpartition("Error: ")[2].strip() or "it stopped" if done.returncode else ""
+    if not done.returncode:
+        return ""
+    return done.stderr.rpartition("Error: ")[2].strip() or "it stopped"

@@ -138,7 +138,7 @@ def _stated_name(study: str) -> str:
 def _require_same_player(out: Path, participant: str, source: str, robot: str) -> None:
     from ...data import InputError
     from ...data.sessions.folder import find_record
-    from ...data.sessions.record import read_header
+    from ...data.sessions.reading import read_header
 
     header = read_header(find_record(out, participant))
     if source not in ("person", header.source) or robot not in ("", header.robot):

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..files.results import written_by
 from ..sessions.folder import Found
-from ..sessions.record import TRIALS
+from ..sessions.reading import TRIALS
 
 MAX_FILES = 100_000
 EXPORTED_TRIALS = "_table-trials_data.csv"

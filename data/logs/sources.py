@@ -17,7 +17,7 @@ from ..files.tables import distinct_words, open_table
 from ..files.text import NotText, checksum, existing_file
 from ..sessions import Record
 from ..sessions.folder import Found
-from ..sessions.record import ANSWERS
+from ..sessions.reading import ANSWERS
 from .cells.header import FILE_NAME, lacking, marks_of_practice, match_columns
 from .cells.surveys import Survey
 from .layout import Layout

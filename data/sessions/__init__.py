@@ -21,7 +21,8 @@ from .folder import (
     write_payments,
 )
 from .ids import checked_id
-from .record import Header, Record, is_record, read_record
+from .reading import is_record, read_record
+from .record import Header, Record
 from .recorder import Recorder, SaveError
 
 __all__ = [

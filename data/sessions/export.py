@@ -18,7 +18,8 @@ from .disk import BOM, folder_lock, read_list, write_list
 from .folder import overview
 from .folder.contents import PSEUDONYMS
 from .folder.versions import named_versions
-from .record import Record, is_record
+from .reading import is_record
+from .record import Record
 
 Completion = Callable[[Path, list[Record], Mapping[str, str]], list[str]]
 """Adds files to a data set, given its folder, its records and their pseudonyms by ID. Returns notes."""
@@ -205,7 +206,7 @@ def _description(records: list[Record], columns: list[str]) -> dict[str, Any]:
         "@context": "https://schema.org/",
         "@type": "Dataset",
         "name": "; ".join(titles),
-        "description": f"Choices between two options on the basis of cues, recorded with cuelab from {who}.",
+        "description": f"Choices among options on the basis of cues, recorded with cuelab from {who}.",
         "schemaVersion": "Psych-DS 0.4.0",
         "variableMeasured": [
             {"@type": "PropertyValue", "name": column, "description": meaning(column)}

@@ -15,8 +15,8 @@ from ..files.moving import rename
 from ..files.tables import as_text
 from .disk import BOM, GrowingFile, csv_line, hold, sync_folder, write_whole
 from .journal import Entry, backup_of, journal_content, journal_line
-from .record import ANSWERS, FORMAT, HEADER, PLAN, TRIALS, Header, Record, Row, read_record
-from .record import cell_text as cell_text
+from .reading import ANSWERS, FORMAT, HEADER, PLAN, TRIALS, read_record
+from .record import Header, Record, Row, cell_text
 
 
 class SaveError(InputError):

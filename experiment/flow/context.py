@@ -32,7 +32,8 @@ def context_of(scribe: Scribe) -> tuple[Context, Texts]:
     for phase, setting, rows in schedule:
         is_round = isinstance(phase, TrialPhase) and phase.is_round
         paid = isinstance(phase, TrialPhase) and phase.payoffs(setting).per_correct > 0
-        rounds += is_round
+        if is_round:
+            rounds += 1
         own = texts(setting, paid, rows, isinstance(phase, TrialPhase) and phase.feedback)
         stages.append(Stage(phase, setting, own, rows, rounds if is_round else 0))
     analysed = [row for stage in stages if stage.setting.analysed for row in stage.rows]

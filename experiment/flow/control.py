@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...data.sessions.record import control_key, help_key
+from ...data.sessions.keys import control_key, help_key
 from ...stimuli.phases import Context
 from ...stimuli.phases.phase import Wording, paragraphs, per_cent, reading, slide
 from ...stimuli.screens import Ending, Experimenter, Reply, Screen, Select, Slide

@@ -2,7 +2,8 @@
 
 from ...data import InputError
 from ...data.sessions import Record
-from ...data.sessions.recorder import Scribe, cell_text
+from ...data.sessions.record import cell_text
+from ...data.sessions.recorder import Scribe
 from ...stimuli.screens import TIMEOUT, Answer, Choice, Closed, Screen, Value
 from .context import context_of
 from .script import script
@@ -52,8 +53,6 @@ class Session:
             _require_seconds(answer.rt or 0)
             deadline = screen.response.deadline if isinstance(screen.response, Choice) else None
             timed_out = deadline is not None and (value == TIMEOUT or (answer.rt or 0) > deadline)
-            if answer.interrupted:
-                self._scribe.event("interrupted", key)
             completes = int(key.split("/")[1]) if timed_out else screen.completes
             self._scribe.answer(key, TIMEOUT if timed_out else value, answer.rt, completes, answer.clock)
             self._advance()

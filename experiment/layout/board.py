@@ -97,10 +97,7 @@ def _draw_values(sketch: Sketch, board: Board, cells: list[list[Rect]], opens: b
             lid = cell.inset(cell.width / 12, min(6, cell.height / 10))
             if opens:
                 inside = card(lid, radius=6), *_value_look(sketch, board, value.value, cell)
-                label = f"{cue.name}, {board.options[place]}"
-                sketch.control(
-                    Control("cell", lid, label, value.name, idle=(Box(lid, COVER, 6),), active=inside)
-                )
+                sketch.control(Control("cell", lid, value.name, idle=(Box(lid, COVER, 6),), active=inside))
             else:
                 sketch.box(lid, COVER, 6)
 
@@ -109,7 +106,7 @@ def _value_look(sketch: Sketch, board: Board, value: Value, cell: Rect) -> tuple
     """+, − and ? share one colour and one weight, so that none draws the eye."""
     size = min(28, int(cell.height / 1.25))
     if isinstance(value, Picture):
-        return (Icon(cell.inset(cell.width / 10, min(8, cell.height / 8)), value.source, value.name),)
+        return (Icon(cell.inset(cell.width / 10, min(8, cell.height / 8)), value.source),)
     if value is None or isinstance(value, str):
         text = "?" if value is None else value
         style = Style(size if len(text) == 1 else min(size, 19), bold=True)

@@ -94,7 +94,6 @@ class Icon(NamedTuple):
     rect: Rect
     source: str
     """A data: URI."""
-    label: str
 
 
 Shape = Box | Line | Icon
@@ -122,7 +121,6 @@ class Control(NamedTuple):
 
     kind: str
     rect: Rect
-    label: str = ""
     value: str = ""
     key: str = ""
     """The key that presses it, too."""

@@ -63,8 +63,8 @@ class Sketch:
         ground, ink = (ACCENT, PAPER) if filled else (PAPER, ACCENT)
         look = self._face(card(rect, ground, ACCENT, 8), reply.label, ink, size)
         if reply.picture:
-            look = look[0], Icon(rect.inset(10, 6), reply.picture.source, reply.picture.name)
-        self.control(Control(kind, rect, reply.label.replace("\n", " "), reply.value, key, look))
+            look = look[0], Icon(rect.inset(10, 6), reply.picture.source)
+        self.control(Control(kind, rect, reply.value, key, look))
 
     def alternatives(self, replies: Sequence[Reply], rects: list[Rect], keys: Sequence[str] = ()) -> None:
         """Buttons that answer. Their labels have one size and break alike, so that none stands out."""
@@ -90,7 +90,7 @@ class Sketch:
             self._face(Box(rect, RULE, 8), text, MUTED),
             self._face(Box(rect, ACCENT, 8), text, PAPER),
         )
-        self.control(Control("confirm", rect, text, key=key, idle=grey, active=ready))
+        self.control(Control("confirm", rect, key=key, idle=grey, active=ready))
 
     def option(self, reply: Reply, rect: Rect, *, upright: bool = False) -> None:
         """The label stands beside its dot, or below it if the option is upright."""
@@ -103,7 +103,7 @@ class Sketch:
         lines = fitted(reply.label, words, style, self.font)
         idle: tuple[Shape, ...] = card(rect, radius=8), card(dot, PAPER, MUTED, 11), *lines
         marked = card(rect, TINT, ACCENT, 8), card(dot, PAPER, ACCENT, 11), Box(dot.inset(5, 5), ACCENT, 6)
-        self.control(Control("option", rect, reply.label, reply.value, idle=idle, active=(*marked, *lines)))
+        self.control(Control("option", rect, reply.value, idle=idle, active=(*marked, *lines)))
 
     def slider(self, slider: Slider, rect: Rect) -> None:
         track, middle = rect.inset(150, rect.height / 2 - 4), rect.centre[1]
@@ -117,7 +117,7 @@ class Sketch:
             above = around(track.x, middle - 27, 120, 24)
             marker += (Line(above, slider.unit, Style(18, ACCENT, bold=True), self.font),)
         area = around(*track.centre, track.width + 2 * GRIP, rect.height)
-        self.control(Control("slider", area, " – ".join(slider.ends), active=marker, asks=slider))
+        self.control(Control("slider", area, active=marker, asks=slider))
 
     def field(self, asks: Number | Typing, rect: Rect) -> None:
         self.add(card(rect, edge=ACCENT, radius=8))
@@ -129,4 +129,4 @@ class Sketch:
         for step in steps:
             self.box(step, RULE, 3)
         look = tuple(Box(step, INK, 3) for step in steps)
-        self.control(Control("countdown", rect, f"{self.texts.number(seconds)} s", str(seconds), idle=look))
+        self.control(Control("countdown", rect, str(seconds), idle=look))

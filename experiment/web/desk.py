@@ -10,7 +10,7 @@ from ...data import InputError
 from ...data.sessions import Header, Record, Recorder, Roster, Seat, StudyFull, texts_as_run
 from ...data.sessions.folder.roster import next_slot, open_cells
 from ...data.sessions.folder.serving import note_turned_away
-from ...data.sessions.record import read_header, read_record
+from ...data.sessions.reading import read_header, read_record
 from ...data.sessions.recorder import plan_rows
 from ...modelling import Model
 from ...stimuli import Study, counterbalancing, plan

@@ -13,7 +13,7 @@ from urllib.parse import urlencode, urlsplit
 
 from ...data import InputError
 from ...data.sessions import Record, Roster, read_record
-from ...data.sessions.recorder import cell_text
+from ...data.sessions.record import cell_text
 from ...modelling import Model
 from ...stimuli.screens import Closed, Ending, Screen
 from ..flow import Session
@@ -121,7 +121,11 @@ def place_of(screen: Screen, cell: str) -> dict[str, int]:
 
 
 def play_robots(
-    server: Server, number: int, model: Model | str, seed: int = 0, progress: Callable[[], object] = int
+    server: Server,
+    number: int,
+    model: Model | str,
+    seed: int = 0,
+    progress: Callable[[], object] = lambda: None,
 ) -> list[Record]:
     """Let robots play at a running server. The nth has slot n and the seed `seed` + n, both counted from 0."""
     model = Model.named(model) if isinstance(model, str) else model

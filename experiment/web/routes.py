@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import logging
+import mimetypes
 import re
 import secrets
 import signal
@@ -140,6 +141,8 @@ def application(reception: Reception) -> Starlette:
         yield
         tidying.cancel()
 
+    # On Windows the type comes from the registry, and browsers ignore a style sheet that has a wrong one.
+    mimetypes.add_type("text/css", ".css")
     site = Site(reception)
     return Starlette(
         routes=[

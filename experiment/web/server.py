@@ -1,11 +1,13 @@
 """Listening on a port, until the server is stopped."""
 
+import asyncio
 import socket
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 
@@ -26,6 +28,29 @@ def _allow_many_files() -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_000)), hard))
+
+
+async def _next_connection(accept: Callable[[socket.socket], Awaitable[Any]], listener: socket.socket) -> Any:
+    """Pass over connections that broke while they were being made."""
+    while True:
+        try:
+            return await accept(listener)
+        except OSError:
+            if listener.fileno() == -1:
+                raise
+            await asyncio.sleep(0.01)
+
+
+if sys.platform == "win32":
+
+    class _Proactor(asyncio.IocpProactor):
+        """asyncio's own stops listening for good after one such connection (CPython's issue 93821)."""
+
+        def accept(self, listener: socket.socket) -> asyncio.Future[Any]:
+            return asyncio.create_task(_next_connection(super().accept, listener))
+
+    def _windows_loop() -> asyncio.AbstractEventLoop:
+        return asyncio.ProactorEventLoop(_Proactor())
 
 
 def _listening(host: str, port: int) -> socket.socket:
@@ -75,6 +100,7 @@ class Server:
         self.experimenter_url = f"{self.url}experimenter?secret={self.keys.secret}"
         config = uvicorn.Config(
             application(self._reception),
+            loop=f"{__name__}:_windows_loop" if sys.platform == "win32" else "auto",
             access_log=False,  # It would hold IP addresses.
             proxy_headers=False,
             server_header=False,

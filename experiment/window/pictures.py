@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...data.sessions import SaveError
-from ...data.sessions.record import ANSWERS
+from ...data.sessions.reading import ANSWERS
 from ...stimuli import Study
 from ..layout.scene import Shape
 from ..rehearsal import Shown, rehearsal

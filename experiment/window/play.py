@@ -5,8 +5,8 @@ from copy import deepcopy
 from pathlib import Path
 
 from ...data import InputError
-from ...data.sessions import Record, Recorder
-from ...data.sessions.folder import find_record, free_id
+from ...data.sessions import Record, Recorder, Roster
+from ...data.sessions.folder import find_record
 from ...modelling import Model
 from ...stimuli import Study
 from ...stimuli.plans import recorded_study
@@ -59,7 +59,7 @@ def run_session(
 ) -> Record:
     """Play a new session in a window, until it ends or the experimenter stops it."""
     # Whatever can be refused is refused before the window opens, and the window opens before an ID is taken.
-    free_id(Path(out), setup.participant)
+    Roster(out).free_id(setup.participant)
     session_header(study, setup)
     if setup.robot:
         require_playable(study, Model.named(setup.robot))

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ...data import InputError
 from ...data.sessions import Recorder, SaveError
-from ...data.sessions.recorder import cell_text
+from ...data.sessions.record import cell_text
 from ...stimuli.screens import TIMEOUT, Answer, Buttons, Choice, Experimenter, Reply, Screen, Slide
 from ..flow import Session
 from ..layout import Pace, between_trials

@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ...data.sessions.record import cell_text, item_key
+from ...data.sessions.keys import item_key
+from ...data.sessions.record import cell_text
 from ..screens import Number, Rating, Reply, Screen, Select, Slide, Typing
 from ..sections.conditions import Condition, Setting
 from ..sections.design import Design

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import ClassVar, Literal
 
-from ...data.sessions.record import demographic_key, estimate_key
+from ...data.sessions.keys import demographic_key, estimate_key
 from ..screens import Number, Reply, Screen, Select, Slide, Slider, Typing
 from ..sections.conditions import Setting
 from ..sections.design import Design

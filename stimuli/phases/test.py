@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from ...data.sessions.record import Record, Row, trial_key
+from ...data.sessions.keys import trial_key
+from ...data.sessions.record import Record, Row
 from ...data.trials import OPTIONS
 from ...modelling.arrays import Floats
 from ..adaptive import AdaptiveDesign

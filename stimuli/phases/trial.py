@@ -5,7 +5,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from ...data.sessions.record import Row, trial_key
+from ...data.sessions.keys import trial_key
+from ...data.sessions.record import Row
 from ..screens import TIMEOUT, Board, Buttons, Choice, Picture, Reply, Response, Screen, Slide, Slider
 from ..sections.settings import Payment
 from .phase import Context, Stage

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from cuelab.cli.app import app
 from cuelab.data import InputError, read_table
 from cuelab.data.sessions import StudyFull, overview, release, rename_participant
-from cuelab.data.sessions.folder import next_slot
+from cuelab.data.sessions.folder.roster import next_slot
 from cuelab.experiment import Ledger, Setup
 from cuelab.experiment.flow import Session
 from cuelab.experiment.robot import Robot

@@ -4,7 +4,7 @@ from .corrections import delete_record, reinstate, release, rename_participant, 
 from .finding import Found, find_records
 from .overview import Overview, overview
 from .payments import write_payments
-from .roster import Roster, Seat, StudyFull, find_record, free_id, next_slot, start_record
+from .roster import Roster, Seat, StudyFull, find_record
 from .versions import latest_header, require_same_study, study_changes, texts_as_run
 
 __all__ = [
@@ -16,15 +16,12 @@ __all__ = [
     "delete_record",
     "find_record",
     "find_records",
-    "free_id",
     "latest_header",
-    "next_slot",
     "overview",
     "reinstate",
     "release",
     "rename_participant",
     "require_same_study",
-    "start_record",
     "study_changes",
     "texts_as_run",
     "withdraw",

@@ -15,7 +15,8 @@ from tempfile import TemporaryDirectory
 from ...errors import InputError
 from ..disk import damaged_list, read_list
 from ..ids import folded
-from ..record import HEADER, PLAN, Header, is_record
+from ..reading import HEADER, PLAN, is_record
+from ..record import Header
 from .serving import SERVED, Served, read_served
 
 DELETED = "deleted.json"

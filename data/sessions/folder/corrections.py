@@ -9,7 +9,8 @@ from pathlib import Path
 from ...errors import InputError
 from ...files.moving import Held, patiently, remove, rename
 from ..disk import folder_lock, hold, read_list, write_list, write_whole
-from ..record import HEADER, TRIALS, Record
+from ..reading import HEADER, TRIALS
+from ..record import Record
 from ..recorder import Recorder
 from .contents import DELETED, PSEUDONYMS, contents_of, originals_first
 from .roster import Roster, Seat, announce_change, writable

@@ -10,7 +10,8 @@ from pathlib import Path
 from ...errors import InputError
 from ..ids import folded
 from ..journal import fullest, journal_copies
-from ..record import ANSWERS, HEADER, Record, is_record, read_header, read_record
+from ..reading import ANSWERS, HEADER, is_record, read_header, read_record
+from ..record import Record
 from .contents import Contents, contents_of, originals_first, session_of
 from .serving import Served
 

@@ -15,7 +15,8 @@ from ...errors import InputError
 from ..disk import LOCKS, folder_lock
 from ..ids import checked_id, folded
 from ..journal import Entry, fullest, read_journal
-from ..record import ANSWERS, HEADER, Header, Record, is_record, read_header, status_of
+from ..reading import ANSWERS, HEADER, is_record, read_header
+from ..record import Header, Record, status_of
 from ..recorder import Recorder, create_record
 from .contents import LISTS, Contents, contents_of, originals_first, session_of
 from .payments import PAYMENT_FILES
@@ -265,11 +266,3 @@ def writable(seat: Seat) -> Path:
 def find_record(folder: Path, participant: str) -> Path:
     """The folder of an existing record."""
     return writable(Roster(folder).session(participant))
-
-
-def free_id(folder: Path, participant: str) -> str:
-    return Roster(folder).free_id(participant)
-
-
-def start_record(folder: Path, header: Header, plan: Plan, *, any_slot: bool) -> Recorder:
-    return Roster(folder, names_only=header.source != "person").start(header, plan, any_slot=any_slot)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from ..record import Header, Record, read_header
+from ..reading import read_header
+from ..record import Header, Record
 from .contents import contents_of
 from .roster import Roster, Seat
 

@@ -7,7 +7,7 @@ import pytest
 
 from cuelab.data import Exclusions, InputError, Layout, read_logs, read_trials
 from cuelab.data.sessions import Recorder, export_dataset, withdraw
-from cuelab.data.sessions.record import help_key
+from cuelab.data.sessions.keys import help_key
 from cuelab.experiment import simulate_session
 from cuelab.stimuli import load_study
 

@@ -3,9 +3,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from cuelab.data.sessions import Header
-from cuelab.data.sessions.folder import start_record
-from cuelab.data.sessions.record import trial_key
+from cuelab.data.sessions import Header, Roster
+from cuelab.data.sessions.keys import trial_key
 
 PLAN = pd.DataFrame(
     {
@@ -43,7 +42,9 @@ def start(tmp_path, header, plan):
             seed=seed,
             study=study or header.study,
         )
-        recorder = start_record(tmp_path / "lab", own, plan, any_slot=slot is None)
+        recorder = Roster(tmp_path / "lab", names_only=own.source != "person").start(
+            own, plan, any_slot=slot is None
+        )
         for trial in range(1, trials + 1):
             recorder.answer(trial_key(trial, "choice"), "AB"[trial % 2], trial + 0.25)
             recorder.answer(trial_key(trial, "confidence"), -10.5 * trial, 2.0, completes=trial)

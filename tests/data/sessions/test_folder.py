@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cuelab.data import InputError, read_table
 from cuelab.data.sessions import Recorder, delete_record, overview, read_record, reinstate, release, withdraw
-from cuelab.data.sessions.folder import next_slot
+from cuelab.data.sessions.folder.roster import next_slot
 
 
 def slot_of(start, participant, trials=0, **options):

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from cuelab.data.sessions import read_record, recorder
-from cuelab.data.sessions.recorder import cell_text
+from cuelab.data.sessions.record import cell_text
 from cuelab.experiment.flow import Session
 from cuelab.experiment.robot import Robot
 from cuelab.experiment.web import Server, stopwatch, visit

@@ -149,7 +149,7 @@ def test_a_break_cannot_be_cut_short(begin, play, display):
     def click_and_wait(seconds):
         def step(form):
             button = form.find("answer")
-            assert (button.label in words(form)) == (ahead[0] == 100)
+            assert ("Continue" in words(form)) == (ahead[0] == 100)
             ahead[0] += seconds
             return [Mouse("press", *button.rect.centre)] if seconds != 50 else []
 

@@ -131,7 +131,7 @@ def test_the_options_buttons_break_their_names_alike():
     wide = sum(width(name, Style(19, bold=True), "") for name in names) / 2 / 0.9
     sketch.alternatives([Reply(name, name) for name in names], Rect(0, 0, 2 * wide, 60).columns(2))
     assert [len(lines_of(button.idle)) for button in sketch.scene.controls] == [2, 2]
-    assert [button.label for button in sketch.scene.controls] == names
+    assert [button.value for button in sketch.scene.controls] == names
 
 
 def test_a_preview_shows_what_only_another_group_sees():
