@@ -1,32 +1,17 @@
-import json
 import multiprocessing
-import shutil
 import socket
-import sys
 import time
 from contextlib import ExitStack, closing
-from itertools import count
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from cuelab.data.sessions import read_record, recorder
-from cuelab.data.sessions.record import cell_text
-from cuelab.experiment.flow import Session
-from cuelab.experiment.robot import Robot
+from cuelab.data.sessions import recorder
 from cuelab.experiment.web import Server, stopwatch, visit
-from cuelab.experiment.web.page.views import listed
-from cuelab.experiment.web.robots import Caller, Player, place_of
-from cuelab.modelling import Model
+from cuelab.experiment.web.robots import Caller, Player
 from cuelab.stimuli import Study
-from cuelab.stimuli.screens import TIMEOUT, Buttons, Choice, Ending, Number, Slider, Typing
 
-MODEL = Model.named("base_rate+ttb")
-PATIENCE = 120
-AXE = Path(sys.prefix) / "node_modules/axe-core/axe.min.js"
-QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-QUIET += ["--disable-component-update", "--disable-sync"]
+from .helpers import MODEL, PATIENCE, wait_until
 
 
 @pytest.fixture
@@ -82,7 +67,7 @@ def _listens(port):
 
 @pytest.fixture
 def listening():
-    return lambda port: _eventually(lambda: _listens(port))
+    return lambda port: wait_until(lambda: _listens(port))
 
 
 class ServerProcess:
@@ -100,7 +85,7 @@ class ServerProcess:
         names = {"study": self.study, "folder": self.folder, "port": self.port}
         self.process = self.processes.Process(target=exec, args=(program, names))
         self.process.start()
-        _eventually(lambda: _listens(self.port))
+        wait_until(lambda: _listens(self.port))
 
     def kill(self):
         self.process.kill()
@@ -155,201 +140,6 @@ def any_line(monkeypatch):
         monkeypatch.setattr(stopwatch, allowance, PATIENCE)
 
 
-def _eventually(condition):
-    end = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        assert time.monotonic() < end, "It did not happen in two minutes."
-        time.sleep(0.03)
-    return result
-
-
 @pytest.fixture
 def eventually():
-    return _eventually
-
-
-class Person:
-    """Does with a pointer and keys what a robot decides. A subclass brings the browser."""
-
-    def __init__(self, server, participant):
-        self.folder = server.folder / participant
-        self.wait("#stage[data-screen='0']")
-        self.press(".answer[data-place='0']")
-        self.wait("#stage[data-screen='1']")
-        self.copy = Session(self.record)
-        self.robot = Robot(self.copy.record, MODEL)
-
-    @property
-    def record(self):
-        return read_record(self.folder)
-
-    def wait_for(self, further=0):
-        """For the screen at which the robot stands. On a busy machine the page may first ask whether one is ready."""
-        wanted = f"#stage[data-screen='{len(self.copy.record.answers) + further}']"
-        self.wait(f"{wanted}, #stage[data-screen=ready]")
-        if not self.has(wanted):
-            self.press(".gate")
-            self.wait(wanted)
-
-    def press(self, selector, share=0.5):
-        self.click(f"#stage[data-screen] > :not([hidden]) {selector}", share)
-
-    def cell(self, name):
-        return ".cell[data-row='{row}'][data-column='{column}']".format(**place_of(self.copy.asked, name))
-
-    def play(self, until="end", each=lambda: None):
-        while self.copy.screen.key != until:
-            self.step(each)
-        self.wait_for()
-
-    def step(self, each=lambda: None):
-        """`each` is called on every page, before it is answered."""
-        screen = self.copy.screen
-        assert not isinstance(screen.response, Ending)
-        self.wait_for()
-        for _ in screen.slides[1:]:
-            each()
-            self.press(".next")
-        for cell, _ in self.robot.openings(screen):
-            self.press(self.cell(cell))
-            self.wait(f"{self.cell(cell)}.on")
-        each()
-        self.give(screen.response, cell_text(self.robot(screen).value))
-        self.robot.act(self.copy)
-
-    def give(self, response, value):
-        match response:
-            case Choice() if value == TIMEOUT:
-                return
-            case Choice() | Buttons():
-                self.press(f"button:enabled[data-place='{listed(response).index(value)}']")
-                return
-            case Slider(low, high):
-                self.press(".slider", (float(value) - low) / (high - low))
-            case Number() | Typing():
-                self.type(value)
-            case _:
-                self.press(f"input[data-place='{listed(response).index(value)}']")
-        self.press(".confirm[aria-disabled=false]")
-
-    def has(self, selector):
-        return self.script(f"return document.querySelector({json.dumps(selector)}) !== null")
-
-    def wait(self, selector):
-        _eventually(lambda: self.has(selector))
-
-    def point(self, selector, share=0.5):
-        """Where it is in the window, once it has been scrolled to."""
-        self.wait(selector)
-        return self.script(f"""
-            const element = document.querySelector({json.dumps(selector)});
-            element.scrollIntoView({{block: "center"}});
-            const {{x, y, width, height}} = element.getBoundingClientRect();
-            return [x + {share} * width, y + height / 2];""")
-
-
-class InChromium(Person):
-    def __init__(self, page, server, participant, touch=False):
-        self.page, self.touch = page, touch
-        super().__init__(server, participant)
-
-    def script(self, text):
-        return self.page.evaluate(f"() => {{ {text} }}")
-
-    def wait(self, selector):
-        self.page.wait_for_selector(selector, state="attached")
-
-    def click(self, selector, share):
-        point = self.point(selector, share)
-        self.script("tap = null")  # As if it had paused, so that no press is a double tap.
-        (self.page.touchscreen.tap if self.touch else self.page.mouse.click)(*point)
-
-    def type(self, text):
-        self.page.keyboard.insert_text(text)
-
-
-class Driven(Person):
-    """In a browser that takes WebDriver's commands. A subclass brings `script` and `perform`."""
-
-    def click(self, selector, share):
-        x, y = map(round, self.point(selector, share))
-        moves = [{"type": "pause", "duration": 310}, {"type": "pointerMove", "x": x, "y": y}]
-        moves += [{"type": f"pointer{way}", "button": 0} for way in ("Down", "Up")]
-        self.perform([{"type": "pointer", "id": "mouse", "actions": moves}])
-
-    def type(self, text):
-        keys = [{"type": f"key{way}", "value": sign} for sign in text for way in ("Down", "Up")]
-        self.perform([{"type": "key", "id": "keys", "actions": keys}])
-
-
-@pytest.fixture
-def driven():
-    return Driven
-
-
-@pytest.fixture(scope="package")
-def chromium():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("needs Chromium: apt-get install chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program,
-            args=QUIET,
-            ignore_default_args=["--disable-back-forward-cache"],
-        )
-
-
-@pytest.fixture
-def browse(chromium, serve, stack, any_line):
-    """A page in a browser of its own. Its script must not fail, and it must ask nobody but loopback."""
-    faults = []
-
-    def watch(page):
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
-
-    def browse(url, **options):
-        context = chromium.new_context(**{"viewport": {"width": 1024, "height": 768}} | options)
-        stack.callback(context.close)
-        context.set_default_timeout(1000 * PATIENCE)
-        context.on("page", watch)
-        page = context.new_page()
-        page.goto(url)
-        return page
-
-    yield browse
-    assert faults == []
-
-
-@pytest.fixture
-def arrive(browse):
-    """Somebody who opens the study in Chromium, and plays up to the screen `until`."""
-    numbers = count(1)
-
-    def arrive(server, until="instructions/game/1", link="", page=None, **options):
-        participant = f"p{next(numbers)}"
-        url = f"{server.url}?participant={participant}{link}"
-        page.goto(url) if page else (page := browse(url, **options))
-        person = InChromium(page, server, participant, options.get("has_touch", False))
-        person.play(until)
-        return person
-
-    return arrive
-
-
-@pytest.fixture(scope="package")
-def axe():
-    """The serious findings of axe-core on a page."""
-    if not AXE.exists():
-        pytest.skip("needs axe-core: python start.py test")
-
-    def findings(page):
-        if not page.evaluate("'axe' in window"):
-            page.evaluate(AXE.read_text(encoding="utf-8"))
-        found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
-        serious = [each for each in found if each["impact"] in ("serious", "critical")]
-        return [(each["id"], each["nodes"][0]["html"]) for each in serious]
-
-    return findings
+    return wait_until

@@ -11,6 +11,8 @@ from http.client import HTTPConnection
 
 import pytest
 
+from .people import Driven
+
 # Firefox looks up no name and asks nobody about anything.
 QUIET = {
     "network.dns.disabled": True,
@@ -62,11 +64,11 @@ def firefox(tmp_path, stack, free_port, listening):
     return command
 
 
-def test_a_session_in_firefox(serve, small_study, firefox, driven, eventually, any_line):
+def test_a_session_in_firefox(serve, small_study, firefox, eventually, any_line):
     def script(text):
         return firefox("ExecuteScript", script=text, args=[])
 
-    class InFirefox(driven):
+    class InFirefox(Driven):
         def script(self, text):
             return script(text)
 
@@ -126,8 +128,8 @@ def webkit(tmp_path, stack, free_port, listening):
     return command
 
 
-def test_a_session_in_webkit(serve, small_study, webkit, driven, any_line):
-    class InWebKit(driven):
+def test_a_session_in_webkit(serve, small_study, webkit, any_line):
+    class InWebKit(Driven):
         def script(self, text):
             return webkit("/execute/sync", script=text, args=[])
 
