@@ -1,4 +1,4 @@
-"""The analyses of Jekel et al. (2014) and some beyond them, as functions that take and return DataFrames."""
+"""The analyses of Jekel et al. (2014), and each person's search, timeouts and Δ, as functions on DataFrames."""
 
 from .choices import adherence, adherence_tests, performance, performance_tests
 from .conditions import confound, describe_conditions, same_patterns

@@ -6,8 +6,7 @@ import pandas as pd
 
 from ...data.trials import with_defaults
 from ..process.looks import on_board
-from ..process.measures import SEARCH_MEASURES as SEARCH_MEASURES
-from ..process.measures import search_measures
+from ..process.measures import SEARCH_MEASURES, search_measures
 from .conditions import CASE
 
 

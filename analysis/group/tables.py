@@ -60,7 +60,7 @@ def compare(variable: str, pairs: Pairs, tails: int, test: Callable[[str, str], 
 def compare_means(
     values: pd.DataFrame, column: str, conditions: pd.DataFrame, seed: int, higher_with: str = ""
 ) -> list[Row]:
-    """`compare_pairs` on the paper's pairs of conditions.
+    """The mixed model on a column with one value a participant and condition, for the paper's pairs of conditions.
 
     It is one-tailed if the column should be higher where the rate `higher_with` is the more informative one.
     """
@@ -68,13 +68,6 @@ def compare_means(
     one_tailed = ordered and bool(higher_with)
     if one_tailed and higher_with == "discrimination_rate":
         pairs = [(second, first) for first, second in pairs]
-    return compare_pairs(values, column, pairs, seed, one_tailed)
-
-
-def compare_pairs(
-    values: pd.DataFrame, column: str, pairs: Pairs, seed: int, one_tailed: bool = False
-) -> list[Row]:
-    """The mixed model on a column with one value a participant and condition."""
 
     def test(first: str, second: str) -> Result:
         wide = side_by_side(values, column, first, second).to_numpy(float)

@@ -43,7 +43,7 @@ With cuelab {version} installed, type this in the folder of this file:
 
 The folder `reproduced` then holds the same tables as `results`, and any report on them.
 """
-SOFTWARE = ("cuelab", "numpy", "pandas", "scipy", "statsmodels")
+SOFTWARE = ("cuelab", "numpy", "pandas", "scipy", "numba", "formulaic")
 
 
 @app.command()

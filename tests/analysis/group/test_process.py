@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuelab.analysis import group
-from cuelab.analysis.group.process import SEARCH_MEASURES
+from cuelab.analysis.process import SEARCH_MEASURES
 from cuelab.data import InputError, Layout, cue_table, read_trials
 
 NAN = np.nan
