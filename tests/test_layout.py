@@ -69,3 +69,9 @@ def test_every_dependency_is_pinned_within_its_range():
 def test_the_citation_names_this_version():
     citation = (ROOT / "CITATION.cff").read_text(encoding="utf-8")
     assert f"\nversion: {PROJECT['project']['version']}\n" in citation
+
+
+def test_the_product_imports_nothing_that_only_the_tests_install():
+    pins = re.findall(r"^([\w-]+)==", (ROOT / "tests/requirements.txt").read_text("utf-8"), re.M)
+    used = {canonicalize_name(name.split(".")[0]) for folder in MAY_IMPORT for _, name in imports(folder)}
+    assert used & set(pins) == set()

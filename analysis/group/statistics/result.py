@@ -94,7 +94,7 @@ def exact_interval(count: Ints | int, n: Ints | int) -> tuple[Floats, Floats]:
 
 
 def holm(p: ArrayLike) -> Floats:
-    """Holm's (1979) adjusted p-values. statsmodels' runs the garbage collector at each call, which is slow."""
+    """Holm's (1979) adjusted p-values. statsmodels' imports scipy.stats and collects garbage, which is slow."""
     values = np.asarray(p, float)
     order = np.argsort(values)
     adjusted = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
