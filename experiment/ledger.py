@@ -189,15 +189,15 @@ class Ledger:
 
     @property
     def remarks(self) -> list[str]:
-        """Those sentences, and one on what outages may have cost, for a lab that wants to make up for it."""
-        lost = [
-            f"{each.participant} ({each.earned.at_stake} {each.earned.currency})"
+        """Those sentences, and one on void trials, for a lab that wants to count them after all."""
+        void = [
+            f"{each.participant} ({each.earned.at_stake:+} {each.earned.currency})"
             for each in self.accounts
             if each.earned.at_stake
         ]
-        if not lost:
+        if not void:
             return self.unlisted
-        return [*self.unlisted, f"Not included is what void trials would have earned: {', '.join(lost)}."]
+        return [*self.unlisted, f"If void trials counted, the pay would change: {', '.join(void)}."]
 
     @cached_property
     def places(self) -> pd.DataFrame:

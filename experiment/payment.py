@@ -30,7 +30,7 @@ class Earnings:
     void: int = 0
     """Trials whose timing an outage has put in doubt. They are neither paid nor charged."""
     at_stake: Decimal = Decimal("0.00")
-    """What those would have added without the outage."""
+    """What those would add if they counted. Below zero, they would cost more than they earn."""
 
     @property
     def total(self) -> Decimal:
@@ -62,8 +62,6 @@ def earnings(record: Record) -> Earnings:
     counted = [row for row in record.rows if not record.is_void(row["trial"])]
     gains, costs = _balance(record, counted, payoffs)
     all_gains, all_costs = _balance(record, record.rows, payoffs)
-    if all_gains - all_costs < gains - costs:  # Or pulling the plug would be a way out of a costly search.
-        counted, gains, costs = record.rows, all_gains, all_costs
     choices = [
         _is_correct(row) for row in counted if blocks[row["block"]][1].analysed and not row.get("preferences")
     ]
@@ -106,6 +104,4 @@ def _costs(record: Record, row: Row, payoffs: Payment) -> list[float]:
     unseen = record.events.get(("unseen", trial_key(row["trial"], "choice")))
     opened = set((row.get("search") or "").split()) - {"none", unseen}
     costs = [payoffs.cost(cell) for cell in opened]
-    if row.get("timeout") and not record.is_void(row["trial"]):  # An outage may be to blame for it.
-        costs.append(payoffs.timeout_cost)
-    return costs
+    return [*costs, payoffs.timeout_cost] if row.get("timeout") else costs

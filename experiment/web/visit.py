@@ -21,8 +21,8 @@ MOST_ENTRIES = 100_000
 class Visit:
     """Every step may come twice, and then changes nothing. The caller saves before it replies.
 
-    A choice whose time the server cannot vouch for is `disrupted`. It is also `voided`, and so earns nothing, if
-    its deadline may have passed meanwhile. A cell that never showed is `unseen`, and costs nothing.
+    A choice whose time the server cannot vouch for is `disrupted`. It is also `voided`, and so neither paid nor
+    charged, if its deadline may have passed meanwhile. A cell that never showed is `unseen`, and costs nothing.
     """
 
     def __init__(self, recorder: Recorder, study: Study) -> None:

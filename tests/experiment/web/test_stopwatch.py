@@ -150,20 +150,21 @@ def test_an_outage_on_a_board_gives_no_thinking_time(trial):
     trial.send("open", row=1, time=1)
     trial.choose(1.04)
     assert trial.outcome == (1, 0)
-    assert "would have earned: ann (0.23 €)" in Ledger(overview(trial.folder.parent)).remarks[0]
+    assert "would change: ann (+0.23 €)" in Ledger(overview(trial.folder.parent)).remarks[0]
 
 
-@pytest.mark.parametrize("ending", ["a wrong choice", "a timeout"])
-def test_an_outage_is_no_way_out_of_a_costly_search(trial, ending):
+@pytest.mark.parametrize(("ending", "spared"), [("a wrong choice", "0.03"), ("a timeout", "0.13")])
+def test_a_trial_that_can_earn_nothing_costs_nothing_and_the_lab_is_told(trial, ending, spared):
     trial = trial()
     for row in range(3):
         trial.send("open", row=row, time=0)
     trial.wait(60)
     given = {"value": "timeout"} if ending == "a timeout" else {"place": 1 - trial.right["place"]}
     trial.send("answer", **given, rt=1)
-    assert trial.outcome == (1, -0.03)
-    assert Ledger(overview(trial.folder.parent)).remarks == []
-    assert earnings(read_record(trial.folder)).void == 0
+    assert trial.outcome == (1, 0)
+    ledger = Ledger(overview(trial.folder.parent))
+    assert f"ann (-{spared} €)" in ledger.remarks[0]
+    assert ledger.payments["void"].tolist() == [1]
 
 
 def test_each_cell_may_take_its_time_on_a_slow_line(trial):
