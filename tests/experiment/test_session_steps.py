@@ -79,19 +79,14 @@ def test_only_a_legal_answer_to_the_current_screen_counts_and_only_once(lab):
             lab.session.answer(key, answer)
     foreseen = lab.session.following("B")
     assert len(lab.record.entries) == entries
-    assert lab.answer("B", 1.5, True, 1e9 + 0.25) == foreseen
+    assert lab.answer("B", 1.5, 1e9 + 0.25) == foreseen
     assert lab.session.answer("trial/1/choice", Answer("A")) == foreseen
     assert ":40.250" in lab.record.entries[-1].time
     for confidence in "100.1", "nan", "1e1", "":
         with pytest.raises(InputError):
             lab.answer(confidence)
     lab.answer(-100.0)
-    assert [lab.record.rows[0][name] for name in ("choice", "rt", "confidence", "interrupted")] == [
-        "B",
-        1.5,
-        -100,
-        1,
-    ]
+    assert [lab.record.rows[0][name] for name in ("choice", "rt", "confidence")] == ["B", 1.5, -100]
 
 
 def test_feedback_is_never_foreseen(lab):
@@ -229,7 +224,7 @@ def test_no_cell_closes_before_it_opened_when_the_clock_starts_again(lab, stays_
     lab.session.open("trial/1/choice", "a1", 3.0)
     lab.restart()
     lab.session.open("trial/1/choice", "b1", 0.5)
-    lab.answer("A", 1.0, True)
+    lab.answer("A", 1.0)
     lab.until()
     lab.restart()
     first = read_logs([lab.record.folder]).trials.iloc[0]
