@@ -1,6 +1,7 @@
 """`cuelab export`: the data set, and with it the materials, the results and the command that gives them."""
 
 import html
+import json
 import re
 import shlex
 import shutil
@@ -70,8 +71,6 @@ def export(
     from ...experiment.materials import write_materials
 
     def complete(target: Path, records: "list[Record]", pseudonyms: Mapping[str, str]) -> list[str]:
-        import json
-
         notes = write_materials(records, target / "materials")
         about = json.loads((target / "dataset_description.json").read_bytes())
         readme = README.format(
@@ -114,6 +113,12 @@ def _shareable_options(analysis: str, pseudonyms: Mapping[str, str], target: Pat
         if word in ("--mapping", "--out"):
             raise typer.BadParameter(
                 f"an export needs no {word}; give the other options", param_hint="--analysis"
+            )
+        if word == "--people":
+            raise typer.BadParameter(
+                "the table of --people has IDs, and so cannot be part of an export. "
+                "Leave it out, with the terms and covariates that come from it",
+                param_hint="--analysis",
             )
         if option == "--exclude":
             if unknown := set(words(word)) - set(pseudonyms):

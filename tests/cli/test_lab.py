@@ -205,6 +205,12 @@ def test_prolific_gets_no_list_in_euros_and_its_ids_are_not_exported(command, tm
     assert len(own) and sorted(own.to_numpy().tolist()) == sorted(shared.to_numpy().tolist())
 
 
+def test_no_table_of_people_gets_into_an_export(command, tmp_path):
+    (tmp_path / "scores.csv").write_text("participant,iq\n007,100\n")
+    assert "has IDs" in command("export", "lab", "--out", "share", "--analysis", "--people=scores.csv")
+    assert not (tmp_path / "share").exists()
+
+
 @pytest.mark.filterwarnings("ignore:.*still holds data of 007")
 @pytest.mark.parametrize("leaving", [[], ["--delete", "--yes"]])
 def test_neither_export_nor_copy_in_the_folder_brings_a_participant_back(command, tmp_path, leaving):
