@@ -17,7 +17,7 @@ from ...stimuli.screens import (
 )
 from ..texts import Texts
 from .board import HEAD, draw_board
-from .lettering import flowed
+from .lettering import fitted, flowed
 from .scene import FULL, MARGIN, MUTED, Control, Rect, Scene, Shape, Style, around, moved
 from .sketch import Sketch, card
 from .trial import trial_scene
@@ -25,6 +25,7 @@ from .trial import trial_scene
 _CARD = Rect(MARGIN, 96, FULL, 572)
 _BODY = _CARD.inset(40, 30)
 _GAP = 20
+_FAULT = Style(17, bold=True, align=0)
 _EXAMPLE_ROW, _OPTION, _POINT = 42, 60, 92
 
 
@@ -130,8 +131,12 @@ def _response(sketch: Sketch, screen: Screen, rect: Rect, foot: Rect) -> None:
             _rating(sketch, response, rect._replace(height=_POINT))
         case Slider():
             sketch.slider(response, around(*rect.centre, rect.width, 56))
-        case Number():
+        case Number(low, high, whole):
             sketch.field(response, line._replace(width=200))
+            lowest, highest = map(sketch.texts.number, (low, high))
+            fault = sketch.texts("online_number_refused", whole=whole, lowest=lowest, highest=highest)
+            beside = line._replace(x=line.x + 224, width=line.width - 224)
+            sketch.control(Control("fault", beside, active=fitted(fault, beside, _FAULT, sketch.font)))
         case Typing():
             sketch.field(response, line)
         case _:

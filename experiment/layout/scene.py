@@ -113,6 +113,7 @@ class Control(NamedTuple):
     | option | marks `value` | while marked |
     | slider | moves the marker | the marker at the left end; its line gets the number before its text |
     | field | | an empty line, for what is typed |
+    | fault | | what is wrong with a number that was to be confirmed |
     | confirm | answers with what is marked or typed | while that is an answer |
     | cell | opens the cell named `value` | while open |
     | tally | | the line in `idle` follows the search |

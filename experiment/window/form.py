@@ -1,6 +1,7 @@
 """A screen while it is being answered: what the pointer, the keys and time do to it."""
 
 import math
+import re
 
 from ...stimuli.screens import TIMEOUT, Choice, Number, Screen, Slider, Typing
 from ..layout import lay_out
@@ -23,12 +24,13 @@ class Form:
         self.seen: set[str] = set()
         """The cells that have been open on the display. Whoever shows the form adds them."""
         self._steps_gone = 0
+        self._was_refused = False
         self._dragged: Control | None = None
 
     @property
     def state(self) -> object:
         """It changes when the picture does."""
-        return self.page, self.value, self.open, self._steps_gone
+        return self.page, self.value, self.open, self._steps_gone, self._was_refused
 
     @property
     def controls(self) -> list[Control]:
@@ -77,6 +79,7 @@ class Form:
                 return tuple(line._replace(text=tally) for line in control.idle if isinstance(line, Line))
         active = {
             "confirm": self._confirmable() is not None,
+            "fault": self._was_refused and self._confirmable() is None,
             "option": self.value == control.value,
             "cell": control.value in self.open,
         }
@@ -95,6 +98,9 @@ class Form:
             return self.value
         typed = str(self.value).strip()
         if isinstance(response, Number):
+            # A keypad may have only the other decimal mark. Before three digits that could part thousands.
+            if (mark := re.search(r"([.,])\d{3}$", typed)) and mark[1] != self.texts("decimal_mark"):
+                return None
             typed = typed.replace(",", ".")
         return typed if response.accepts(typed) else None
 
@@ -149,18 +155,21 @@ class Form:
                 self._dragged = control
             case "confirm":
                 self.answer = self._confirmable()
+                self._was_refused = self.answer is None
 
     def _type(self, sign: str) -> None:
         typed = str(self.value)
         match self.screen.response:
             case Typing(length) if len(typed) < length:
                 self.value = typed + sign
-            case Number(low, _, whole) if len(typed) < _LONGEST_NUMBER:
-                if sign in "0123456789" or (sign == "-" and low < 0) or (sign in ".," and not whole):
-                    self.value = typed + sign
+            # Even a sign that will be refused is taken: dropped, it would turn 7.5 into 75.
+            case Number() if len(typed) < _LONGEST_NUMBER and sign in "0123456789-.,":
+                self.value = typed + sign
 
     def step_towards(self, answer: str | float) -> Event:
         """The next click or key of somebody who means to give this answer."""
+        if isinstance(self.screen.response, Number):
+            answer = str(answer).replace(".", self.texts("decimal_mark"))
         for control in self.scenes[self.page].controls:
             rect, click = control.rect, Mouse("press", *control.rect.centre)
             match control.kind, control.asks:

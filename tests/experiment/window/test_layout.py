@@ -198,6 +198,8 @@ def test_a_slider_must_be_touched_and_follows_a_drag_to_its_ends():
     [
         (Number(18, 99), "2 x ² 5 0 enter backspace enter", "25"),
         (Number(18, 99), "enter 2 5 0 enter", None),
+        (Number(0, 99), "7 . 5 enter", None),
+        (Number(0, 99), "3 - 4 enter", None),
         (Number(18, 99, optional=True), "enter", ""),
         (Number(-5, 5, whole=False), "- 2 , 5 enter", "-2.5"),
     ],
@@ -208,6 +210,26 @@ def test_a_number_is_confirmed_only_within_its_bounds(number, keys, answer):
         assert form.answer is None
         form.take(Typed(name) if len(name) == 1 else Key(name))
     assert form.answer == answer
+
+
+@pytest.mark.parametrize(
+    ("mark", "typed", "answer"),
+    [(".", "2,500", None), (",", "2.500", None), (".", "2.500", "2.500"), (",", "2,500", "2.500")],
+)
+def test_a_separator_of_thousands_is_not_taken_for_the_decimal_mark(mark, typed, answer):
+    screen = Screen("income", (Slide(""),), Number(0, 9000, whole=False))
+    form = Form(screen, Texts({"decimal_mark": mark}))
+    for event in [*map(Typed, typed), Key("enter")]:
+        form.take(event)
+    assert form.answer == answer
+    assert any("from 0 to 9000" in getattr(shape, "text", "") for shape in form.shapes()) == (answer is None)
+
+
+def test_a_robot_types_the_decimal_mark_of_its_language():
+    form = Form(Screen("share", (Slide(""),), Number(0, 1, whole=False)), Texts({"decimal_mark": ","}))
+    for _ in range(len("0.125") + 1):
+        form.take(form.step_towards("0.125"))
+    assert form.answer == "0.125"
 
 
 def test_a_bars_length_is_its_share_of_the_scale():
