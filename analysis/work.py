@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from joblib import cpu_count
-
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None] | None
@@ -16,6 +14,8 @@ MOST_THREADS = 8
 
 def each(work: Callable[[Job], Result], jobs: Sequence[Job], progress: Progress = None) -> list[Result]:
     """The jobs' results, in order. Threads suffice, because NumPy and the compiled loops release the lock."""
+    from joblib import cpu_count  # slow to import
+
     results = []
     with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as threads:
         for result in threads.map(work, jobs):

@@ -1,6 +1,6 @@
 """`estimate`, and the tables of an estimate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -19,8 +19,9 @@ from ..classification.evidence import Evidence
 from ..classification.mmml import FEW_TRIALS
 from ..classification.responses import response_table
 from ..process import SearchFit
+from ..process.search import SEARCH_PARAMETERS
 from ..process.seen import as_seen, closed_cells, with_rates
-from ..regression import Plan, Regression, regression_of
+from ..regression import Outcome, Plan, Regression, regression_of
 from . import lookalikes, parameters, prediction
 from .compensation import compensation
 from .sample import Sample, prepared
@@ -146,13 +147,17 @@ class Estimate:
             notes.append(f"These rules are fitted by MM-ML only: {', '.join(others)}.")
         return notes
 
+    @property
+    def strategies(self) -> pd.DataFrame:
+        """The `people` without the columns on how compensatory they are, which take longer."""
+        return self._strategies.people()
+
     @cached_property
     def people(self) -> pd.DataFrame:
         """One row a participant and condition: what is most probable, and how compensatory they are."""
-        table = self._strategies.people()
         verdicts = compensation(self._sample, self._histograms, self._seen.fit.status)
         trials = self._sample.evidence.cells.unit_trials.astype(int)
-        return table.join(verdicts).assign(predicted=self._seen.fit.predicted, trials=trials)
+        return self.strategies.join(verdicts).assign(predicted=self._seen.fit.predicted, trials=trials)
 
     @cached_property
     def conflicts(self) -> pd.Series:
@@ -191,15 +196,19 @@ class Estimate:
             (self._seen, parameters.histograms(self._seen, only=SQUARE)),
         ]
 
-    @cached_property
-    def choice_parameters(self) -> pd.DataFrame:
-        """The `parameters` but for those of search."""
-        return pd.concat([parameters.of_people(*each) for each in self._described])
+    def parameters_named(self, names: Collection[str]) -> pd.DataFrame:
+        """Some `parameters` of choice. Without those of noise, such as `consistency`, that is far quicker."""
+        of_seen = set(names) & set(SQUARE) if self._seen is not self._sample else set()
+        parts = (self._sample, set(names) - of_seen), (self._seen, of_seen)
+        found = [
+            parameters.of_people(sample, parameters.histograms(sample, own)) for sample, own in parts if own
+        ]
+        return pd.concat([pd.DataFrame(), *found])
 
     @cached_property
     def parameters(self) -> pd.DataFrame:
         """One row a participant, condition and parameter, with its 95% credible interval."""
-        parts = [self.choice_parameters]
+        parts = [parameters.of_people(*each) for each in self._described]
         if len(searched := self._search.parameters(self._sample.cases)):
             parts.append(searched)
         return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
@@ -247,12 +256,13 @@ class Estimate:
     @cached_property
     def regression(self) -> Regression:
         """All tests, with the formula and the hypothesis that are in force."""
-        return self.regressed(with_search=True)
+        return self.regressed()
 
-    def regressed(self, with_search: bool) -> Regression:
-        """The `regression`; `with_search`, also of the parameters of search, whose fit takes longest."""
-        plan, search = Plan.of(self._all_trials, self.settings), self._search if with_search else None
-        return regression_of(plan, self._sample.evidence, self._sample.fit, search, self.settings)
+    def regressed(self, only: Outcome | None = None) -> Regression:
+        """The `regression` or, far quicker, that of `only` one outcome."""
+        search = self._search if not only or only.name in SEARCH_PARAMETERS else None
+        plan = Plan.of(self._all_trials, self.settings)
+        return regression_of(plan, self._sample.evidence, self._sample.fit, search, self.settings, only)
 
     @property
     def scores(self) -> pd.DataFrame:

@@ -88,7 +88,8 @@ def histograms(
                 if name in (only or traits) and name not in without and not np.isnan(trait).all()
             }
         )
-    for units, posterior in fit.posteriors():
+    of_noise = any(each.bins.shape[0] > fit.candidates.shape[1] for own in found for each in own.values())
+    for units, posterior in fit.posteriors() if of_noise else fit.variant_posteriors():
         over_candidates = np.ascontiguousarray(posterior.reshape(len(units), -1).T)
         over_variants = np.ascontiguousarray(posterior.sum(axis=1).T)
         for each in found[fit.group[units[0]]].values():

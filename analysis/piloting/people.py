@@ -21,6 +21,7 @@ from ..estimation import Estimate, estimate
 Crowd = Sequence[People]
 Shares = Mapping[Model, float]
 
+GOLDEN = (1 + 5**0.5) / 2
 OWN_WEIGHTS = straying.at(steepness=1, weight_spread=0.8)
 """People with preferences of their own. Of four cues, the most important typically has 46% of the weight."""
 
@@ -135,11 +136,13 @@ class Cast:
         names, groups = [condition.name for condition in study.conditions], study.groups
         start, end = np.zeros((2, participants, len(names)), np.int64)
         for number, group in enumerate(groups):
-            rows = np.arange(number, participants, len(groups))
+            rows = rng.permutation(np.arange(number, participants, len(groups)))
             own = np.full(len(rows), -1)
             for name in group:
                 first, last = (np.array([each.get(model, 0) for model in models]) for each in expected[name])
                 own = redealt(own, first, keep, rng)
+                # Those with the same models so far stand together.
+                rows, own = rows[own.argsort(kind="stable")], np.sort(own)
                 start[rows, names.index(name)], end[rows, names.index(name)] = own, redealt(own, last, 1, rng)
         # Every model draws from one seed, so that someone who changes mechanism keeps their other parameters.
         seed, row = rng.integers(2**31), np.arange(participants)[:, None]
@@ -154,7 +157,8 @@ class Cast:
 def redealt(before: Ints, shares: Floats, keep: float, rng: np.random.Generator) -> Ints:
     """Each person's next model, so that the models have these `shares`; `before` is their last one, or −1.
 
-    Of those who could stay with their model, the share `keep` do. The others get the remaining places at random.
+    Of those who could stay with their model, the share `keep` do. The others get the remaining places. Both are
+    spread evenly along the row of people, so that each sequence of models has its expected share too.
 
     >>> redealt(np.array([0, 0, 1, 1]), np.array([0.5, 0.5]), 1, np.random.default_rng(0))
     array([0, 0, 1, 1])
@@ -162,12 +166,17 @@ def redealt(before: Ints, shares: Floats, keep: float, rng: np.random.Generator)
     places = np.diff(np.rint(len(before) * shares.cumsum() / shares.sum()), prepend=0).astype(np.int64)
     after = np.full(len(before), -1)
     for model in range(len(shares)):
-        users = rng.permutation(np.flatnonzero(before == model))
+        users = _interleaved(np.flatnonzero(before == model), rng)
         staying = users[: round(keep * min(len(users), places[model]))]
         after[staying] = model
         places[model] -= len(staying)
-    after[after < 0] = rng.permutation(np.repeat(np.arange(len(shares)), places))
+    after[_interleaved(np.flatnonzero(after < 0), rng)] = np.repeat(np.arange(len(shares)), places)
     return after
+
+
+def _interleaved(persons: Ints, rng: np.random.Generator) -> Ints:
+    """In an order of which any stretch is spread evenly over them all: by the golden ratio, from a random start."""
+    return persons[np.argsort((rng.random() + np.arange(len(persons)) * GOLDEN) % 1)]
 
 
 def population(

@@ -93,23 +93,28 @@ def play(
 
     `analysed_only` leaves out the trials that the analysis would not read.
     """
-    count, tables, truths = len(cast.start), [], []
+    count, layouts, tables, truths = len(cast.start), list[pd.DataFrame](), [], []
     for number, cell in enumerate(cells[:count]):
         participants, layout = np.arange(number, count, len(cells)), cell_trials(study, cell)
         if analysed_only:
             layout = layout[layout["role"] == "target"].reset_index(drop=True)
         persons, truth = _who_answers(study, layout, cast, participants)
-        trials = _sessions(study, cell, layout, cast, persons, rng)
-        own = trials["participant"].to_numpy()
+        given = _sessions(study, cell, layout, cast, persons, rng)
+        own = given["participant"].to_numpy()
         scores = {name: values[own] for name, values in _scores(study, cell, len(participants), rng)}
-        tables.append(trials.assign(participant=participants[own], **scores))
+        given.index += sum(map(len, layouts))
+        layouts.append(layout)
+        tables.append(given.assign(participant=participants[own], **scores))
         truths.append(truth)
 
-    names = pd.Index([f"sim{number:0{len(str(count))}}" for number in range(1, count + 1)])
-    trials, truth = (
-        pd.concat(parts).sort_values("participant", kind="stable", ignore_index=True)
-        for parts in (tables, truths)
+    given, truth = (pd.concat(parts).sort_values("participant", kind="stable") for parts in (tables, truths))
+    # The planned columns are most of the table, and are copied only this once.
+    planned = pd.concat(layouts).take(given.index)
+    planned, given, truth = (table.reset_index(drop=True) for table in (planned, given, truth))
+    trials = planned.assign(
+        **{name: own.fillna(planned[name]) if name in planned else own for name, own in given.items()}
     )
+    names = pd.Index([f"sim{number:0{len(str(count))}}" for number in range(1, count + 1)])
     for table in trials, truth:
         table.insert(0, "participant", names[table.pop("participant").to_numpy()])
     trials.insert(2, "source", "simulated")
@@ -151,7 +156,7 @@ def _sessions(
     persons: dict[int, Ints],
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """The trial table of one counterbalancing cell, in which `participant` counts from 0."""
+    """What the sessions of one cell add to the `layout`, whose rows are the index. `participant` counts from 0."""
     shape = len(persons[layout["block"].iloc[0]]), len(layout)
     columns: Columns = {}
     # Targets apart from fillers, so that their contrasts have the range that the noise is measured in.
@@ -161,9 +166,7 @@ def _sessions(
         crowd, place = members(cast.crowd, persons[block])
         for name, values in answers(part, phase, study.setting(condition, phase), crowd, rng).items():
             if name not in columns:
-                columns[name] = np.empty(shape, values.dtype)
-                if name != "choice":
-                    columns[name][:] = layout[name].to_numpy(values.dtype) if name in layout else np.nan
+                columns[name] = np.full(shape, -1 if name == "choice" else np.nan, values.dtype)
             columns[name][:, part.index] = values[place]
 
     order = shuffled(layout, shape[0], rng)
@@ -171,16 +174,14 @@ def _sessions(
         adaptive = layout["adaptive"].isin([1]).to_numpy()
         order[adaptive[order]] = np.tile(np.flatnonzero(adaptive), shape[0])
     given = {name: np.take_along_axis(values, order, axis=1).ravel() for name, values in columns.items()}
-    trials = layout.iloc[order.ravel()].assign(
-        participant=np.repeat(np.arange(shape[0]), shape[1]),
-        trial=np.tile(layout["trial"], shape[0]),
-        **given,
-    )
+    participant, trial = np.repeat(np.arange(shape[0]), shape[1]), np.tile(layout["trial"], shape[0])
+    trials = pd.DataFrame({"participant": participant, "trial": trial, **given}, order.ravel())
     trials["choice"] = pd.array(list(OPTIONS), "str").take(given["choice"], allow_fill=True)
     if "ended" in trials:
-        ended = (trials.pop("ended") == 1).groupby([trials["participant"], trials["block"]]).cummax()
+        block = layout["block"].to_numpy()[trials.index]
+        ended = (trials.pop("ended") == 1).groupby([participant, block]).cummax()
         trials = trials[~ended.to_numpy()]
-    return trials.reset_index(drop=True)
+    return trials
 
 
 def _scores(study: Study, cell: Cell, people: int, rng: np.random.Generator) -> Iterator[tuple[str, Floats]]:

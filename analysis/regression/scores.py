@@ -22,25 +22,30 @@ MOST_CELLS = 100
 
 
 def regression_of(
-    plan: Plan, evidence: Evidence, fit: Fit, search: SearchFit | None, settings: Settings
+    plan: Plan,
+    evidence: Evidence,
+    fit: Fit,
+    search: SearchFit | None,
+    settings: Settings,
+    only: Outcome | None,
 ) -> Regression:
     """The regression of a `plan`, from the `evidence` of its trials under these `settings`.
 
     `fit` and `search` are by participant and condition. They are made anew if the plan has other cells. Without
-    `search`, its parameters are not scored.
+    `search`, its parameters are not scored, and with `only` an outcome, the others may not be.
     """
     row = plan.rows_of(evidence.trials)
     unit, first = row_codes(row)
     cell = pd.factorize(plan.cell[row[first]], sort=True)[0]
     if cell.max() >= MOST_CELLS:
         cell = fit.group[evidence.unit[first]]
-    if (len(cell), cell.max()) != (len(fit.group), fit.group.max()):
-        responses = evidence.responses, evidence.uses_choice, evidence.options
-        fit = Fit(
-            fit.candidates, Cells.tally(unit, evidence.pattern, evidence.kind, *responses), cell, fit.seed
-        )
-
-    estimated, reliability = unshrunk(fit, settings.models)
+    estimated, reliability = pd.DataFrame(index=range(len(cell))), dict[str, float]()
+    if not (only and (only.raw or search)):
+        if (len(cell), cell.max()) != (len(fit.group), fit.group.max()):
+            responses = evidence.responses, evidence.uses_choice, evidence.options
+            cells = Cells.tally(unit, evidence.pattern, evidence.kind, *responses)
+            fit = Fit(fit.candidates, cells, cell, fit.seed)
+        estimated, reliability = unshrunk(fit, settings.models, only)
     if search:
         same = np.array_equal(unit, evidence.unit)
         estimated = estimated.join((search if same else SearchFit(evidence.trials, unit)).scores)

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ...modelling import Model
-from ...modelling.arrays import ROUNDING, Floats, Ints, groups_of, sums
+from ...modelling.arrays import ROUNDING, Floats, Ints, groups_of, single, sums
 from ...modelling.fitting.free import has_missing
 from ...modelling.fitting.repertoire import Repertoire
 from ...modelling.mixture import Candidates, Fit
 from ...modelling.mixture.traits import MOST_PATTERNS, best_cues, traits
-from ...stimuli.hypothesis import outcome_named
+from ...stimuli.hypothesis import Outcome, outcome_named
 
 LEAST_RELIABLE = 0.1
 """A parameter whose reliability is lower is not scored, and no score is stretched by more than its inverse."""
@@ -21,8 +21,10 @@ FEWEST_USERS = 0.9
 TINY = 1e-30
 
 
-def unshrunk(fit: Fit, models: Sequence[Model | str]) -> tuple[pd.DataFrame, dict[str, float]]:
-    """Each unit's score on each outcome that the `fit` can tell, and each outcome's reliability.
+def unshrunk(
+    fit: Fit, models: Sequence[Model | str], only: Outcome | None = None
+) -> tuple[pd.DataFrame, dict[str, float]]:
+    """Each unit's score on each outcome that the `fit` can tell, or on `only` one, and each outcome's reliability.
 
     The prior has one population's strategies and each cell's own noise. Under it, a posterior mean m lies on average
     only a share ρ of the way from the prior mean μ to the truth, where ρ = 1 − posterior variance / prior variance.
@@ -31,8 +33,11 @@ def unshrunk(fit: Fit, models: Sequence[Model | str]) -> tuple[pd.DataFrame, dic
     """
     values = _outcomes(fit, models)
     names = list(dict.fromkeys(name for own in values for name in own))
+    if only:
+        wanted = fit.candidates.mechanisms if only.kind == "mechanisms" else [only.name]
+        names = [name for name in names if name in wanted]
     scores, reliabilities = {}, {}
-    for name, moments in zip(names, _moments(fit, values, names), strict=True):
+    for name, moments in zip(names, _moments(fit, values, names) if names else (), strict=True):
         mean, variance, *_, has = moments
         counted = (fit.status != "misfit") & (variance > ROUNDING)
         counted &= sums(fit.group, has * counted)[fit.group] >= FEWEST_USERS
@@ -53,23 +58,27 @@ def _moments(fit: Fit, values: list[dict[str, Floats]], names: list[str]) -> Flo
     """
     priors, moments = _priors(fit), np.zeros((len(names), 5, len(fit.group)))
     pooled = np.average(priors, axis=0, weights=sums(fit.group))
-    for cell, blocks in groupby(fit.weighed(), lambda block: fit.group[block.units[0]]):
-        table = np.array(
-            [np.broadcast_to(values[cell].get(name, np.nan), pooled.shape).ravel() for name in names]
-        )
-        prior = np.array([_prior_for(name, fit.candidates, priors[cell], pooled).ravel() for name in names])
+    by_noise = "consistency" in names  # The others are the same at every level of noise.
+    likelihoods = fit.over_noise()
+    if by_noise:
+        likelihoods = ((each.units, each.choices * single(each.factors[:, None])) for each in fit.weighed())
+    for cell, blocks in groupby(likelihoods, lambda block: fit.group[block[0][0]]):
+        prior = np.array([_prior_for(name, fit.candidates, priors[cell], pooled) for name in names])
+        if not by_noise:
+            prior = prior.sum(axis=1)
+        table = np.array([np.broadcast_to(values[cell].get(name, np.nan), prior.shape[1:]) for name in names])
+        prior, table = prior.reshape(len(names), -1), table.reshape(len(names), -1)
         having = np.where(np.isnan(table), 0, prior)
         total = np.maximum(having.sum(axis=1), TINY)
         mean = np.nansum(table * having, axis=1) / total
         centred = np.nan_to_num(table - mean[:, None])
         powers = np.stack([centred * having, centred**2 * having, having, prior], axis=1, dtype=np.float32)
         variance = powers[:, 1].sum(axis=1) / total
-        for block in blocks:
-            likelihood = block.choices * block.factors[:, None].astype(np.float32)
-            found = powers.reshape(-1, pooled.size) @ likelihood.reshape(len(block.units), -1).T
+        for units, likelihood in blocks:
+            found = powers.reshape(-1, prior.shape[1]) @ likelihood.reshape(len(units), -1).T
             found = found.reshape(len(names), 4, -1)
-            moments[:, :2, block.units] = np.column_stack([mean, variance])[..., None]
-            moments[:, 2:, block.units] = found[:, :3] / found[:, 3:]
+            moments[:, :2, units] = np.column_stack([mean, variance])[..., None]
+            moments[:, 2:, units] = found[:, :3] / found[:, 3:]
     return moments
 
 

@@ -29,7 +29,7 @@ def recover(
     study: StudyName,
     participants: Annotated[
         int | None,
-        Option(help="Simulated participants for each model. Default: 1,500 in all, for each condition."),
+        Option(help="Simulated participants for each model. Default: 3,000 in all, for each condition."),
     ] = None,
     people: People = "both",
     like: Like = None,

@@ -1,7 +1,7 @@
 """The mixture fitted to a sample."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -18,8 +18,8 @@ UNITS = 128
 """Worked on at a time."""
 MOST_TO_LEARN_FROM = 900
 """Units. More would tell little more about the population. Their likelihoods are kept."""
-BLOCKS_WITH_FACTORS = 48
-"""What times and confidence say takes half of the work and little memory, so it is kept for so many blocks."""
+MOST_KEPT = 10_000
+"""Units. Up to so many, `Fit.over_noise` is kept, which takes an eighth of the memory of their likelihoods."""
 GUESSING, MISFIT = np.log(10), np.log(100)
 """The log Bayes factors against the population's strategies from which a person gets none (Jeffreys' strong
 and decisive evidence)."""
@@ -37,8 +37,8 @@ class Weighed:
     """Each candidate's relative likelihood of the choices, of shape (unit, noise level, variant)."""
     factors: Floats
     """By how much times and confidence multiply that, of shape (unit, variant)."""
-    from_choices: Floats
-    """The `choices` averaged over each variant's noise and times its share within its kind: (unit, variant)."""
+    over_noise: Floats
+    """The `choices` averaged over each variant's noise, of shape (unit, variant)."""
     log_best: Floats
     hits: Floats
 
@@ -70,27 +70,32 @@ class Fit:
 
     def __post_init__(self) -> None:
         candidates, count = self.candidates, len(self.group)
-        self._strategic = candidates.rule != "random"
-        self._confirmed = np.zeros(count, bool)
-        self._blocks, self._factors = self._in_blocks(), dict[int, Floats]()
+        self._strategic, self._blocks = candidates.rule != "random", self._in_blocks()
         self._learn()
+        self._over_noise: list[tuple[Ints, Floats]] = []
         self.evidence = np.zeros((count, len(candidates.mechanisms), len(candidates.rules)))
         log_strategies, guessing, self.predicted = np.zeros((3, count))
+        usual = self.population.strategy * self._strategic
         for done, block in enumerate(self.weighed(), 1):
-            self.evidence[block.units] = candidates.by_kind(block.from_choices * block.factors)
-            shares = self.population.kinds[self.group[block.units[0]]].ravel()[candidates.kind]
-            posterior = block.from_choices * shares.astype(np.float32)
+            units, likelihood = block.units, block.over_noise * block.factors
+            self.evidence[units] = candidates.by_kind(likelihood * self.population.strategy)
+            if count <= MOST_KEPT:
+                self._over_noise.append((units, single(likelihood)))
+            shares = self.population.kinds[self.group[units[0]]].ravel()[candidates.kind]
+            posterior = block.over_noise * single(self.population.strategy * shares)
             strategic, total = posterior @ self._strategic, posterior.sum(axis=1)
-            log_strategies[block.units] = block.log_best + np.log(strategic / (shares @ self._usual))
-            guessing[block.units] = 1 - strategic / total
-            self.predicted[block.units] = (posterior * block.hits).sum(axis=1) / total
+            log_strategies[units] = block.log_best + np.log(strategic / (shares @ usual))
+            guessing[units] = 1 - strategic / total
+            self.predicted[units] = np.vecdot(posterior, block.hits) / total
             if self.progress:
                 self.progress(done, len(self._blocks))
         self.predicted /= np.maximum(self.cells.unit_trials, 1)
-        self.evidence *= self.competing[self.group, None]
         self.status = self._status(log_strategies, guessing)
-        self._confirmed = self.suspects & (self.status == "guesses")
-        self.evidence[self._confirmed] *= np.where(np.equal(candidates.rules, "random"), 1, RULED_OUT)
+        ruled_out = np.outer(
+            self.suspects & (self.status == "guesses"), np.not_equal(candidates.rules, "random")
+        )
+        self._allowed = np.where(ruled_out, RULED_OUT, self.competing[self.group])[:, None]
+        self.evidence *= self._allowed
 
     def _in_blocks(self) -> list[Ints]:
         """Each group's units in blocks. The first `_sampled` of them are a random sample of every group."""
@@ -104,19 +109,24 @@ class Fit:
         return sample + rest
 
     @cached_property
+    def _patterns(self) -> list[Ints]:
+        """Those that each group saw."""
+        return [np.unique(self.cells.pattern[own]) for own in groups_of(self.group[self.cells.unit])]
+
+    @cached_property
     def competing(self) -> Bools:
         """Shape (group, rule)."""
-        group = self.group[self.cells.unit]
-        return np.array([self.candidates.competing(self.cells.pattern[own]) for own in groups_of(group)])
+        return np.array([self.candidates.competing(patterns) for patterns in self._patterns])
+
+    def _likelihood(self, units: Ints) -> Likelihood:
+        return Likelihood.of(self.candidates, self.cells, units, self._patterns[self.group[units[0]]])
 
     def _learn(self) -> None:
         sample = self._blocks[: self._sampled]
-        self._kept = [Likelihood.of(self.candidates, self.cells, units) for units in sample]
+        self._kept = [self._likelihood(units) for units in sample]
         groups = self.group[[units[0] for units in sample]]
         choices = [(group, each.choices) for group, each in zip(groups, self._kept, strict=True)]
         self.population = Population.learn(self.candidates, choices, self.competing)
-        self._usual = self.population.strategy * self._strategic
-
         self.coupling = self._coupling(groups) if self.cells.measures else {}
 
     def _coupling(self, groups: Ints) -> dict[str, Coupling]:
@@ -127,9 +137,8 @@ class Fit:
         gains = {name: np.vstack([each.gains[name] for each in self._kept]) for name in self.cells.measures}
         if not self.cells.uses_choice:  # The measures are then all that there is to go by.
             return {name: Coupling(1, np.zeros(own.shape[1])) for name, own in gains.items()}
-        posterior = np.vstack([self._from_choices(likelihood, group) for group, likelihood in kept]).astype(
-            float
-        )
+        posterior = np.vstack([self._averaged(likelihood, group) for group, likelihood in kept])
+        posterior = posterior * self.population.strategy
         # Only the measures can say which of several rules that choose alike is common, as with WADD and PCS.
         coupled = posterior * np.prod(
             [own[:, : posterior.shape[1]] for own in gains.values()], axis=0, dtype=float
@@ -142,44 +151,36 @@ class Fit:
         posterior /= posterior.sum(axis=1, keepdims=True)
         return {name: Coupling.learn(own, posterior.astype(np.float32)) for name, own in gains.items()}
 
-    def _from_choices(self, likelihood: Likelihood, group: int) -> Floats:
-        noise, strategy = self.population.noise[group], self.population.strategy.astype(np.float32)
-        return np.asarray(np.einsum("unv,nv->uv", likelihood.choices, noise) * strategy)
+    def _averaged(self, likelihood: Likelihood, group: int) -> Floats:
+        return np.asarray(np.einsum("unv,nv->uv", likelihood.choices, self.population.noise[group]))
 
-    def _strategies(self, from_choices: Floats, group: int) -> Floats:
-        """The units' posteriors by their choices, over the variants that do not guess."""
-        shares = self.population.kinds[group].ravel()[self.candidates.kind] * self._strategic
-        posterior = from_choices * shares
-        return np.asarray(posterior / posterior.sum(axis=1, keepdims=True), np.float32)
-
-    def _from_measures(self, gains: dict[str, Floats], from_choices: Floats, group: int) -> Floats:
-        """The `Weighed.factors`, which average to 1 over each unit's strategies as their choices show them."""
-        factors = np.ones(from_choices.shape)
+    def _factors(self, gains: dict[str, Floats], over_noise: Floats, group: int) -> Floats:
+        """They average to 1 over each unit's strategies as their choices show them."""
+        factors = np.ones(over_noise.shape)
         if gains:
             for name, own in gains.items():
                 factors *= self.coupling[name].factors(own, self.candidates.shape[1])
             # Whether somebody guesses is for the choices alone to say.
-            factors /= (factors * self._strategies(from_choices, group)).sum(axis=1, keepdims=True)
+            shares = self.population.kinds[group].ravel()[self.candidates.kind] * self._strategic
+            prior = self.population.strategy * shares
+            factors *= (over_noise @ prior / ((factors * over_noise) @ prior))[:, None]
             factors[:, ~self._strategic] = 1
         return factors
 
     def weighed(self) -> Iterator[Weighed]:
         """All units, in blocks that each belong to one group."""
         for number, units in enumerate(self._blocks):
-            group, factors = self.group[units[0]], self._factors.get(number)
-            cells = self.cells if factors is None else replace(self.cells, measures={})
-            kept = number < self._sampled
-            likelihood = self._kept[number] if kept else Likelihood.of(self.candidates, cells, units)
-            from_choices = self._from_choices(likelihood, group)
-            if factors is None:
-                factors = self._from_measures(likelihood.gains, from_choices, group)
-                if likelihood.gains and number < BLOCKS_WITH_FACTORS:
-                    self._factors[number] = single(factors)
-            if (confirmed := self._confirmed[units]).any():
-                factors = np.where(np.outer(confirmed, self._strategic), RULED_OUT * factors, factors)
+            group = self.group[units[0]]
+            likelihood = self._kept[number] if number < self._sampled else self._likelihood(units)
+            over_noise = self._averaged(likelihood, group)
+            factors = self._factors(likelihood.gains, over_noise, group)
             yield Weighed(
-                units, likelihood.choices, factors, from_choices, likelihood.log_best, likelihood.hits
+                units, likelihood.choices, factors, over_noise, likelihood.log_best, likelihood.hits
             )
+
+    def over_noise(self) -> Iterable[tuple[Ints, Floats]]:
+        """Blocks of one group's units, with each variant's likelihood of all responses, averaged over its noise."""
+        return self._over_noise or ((each.units, each.over_noise * each.factors) for each in self.weighed())
 
     def _status(self, log_strategies: Floats, guessing: Floats) -> np.ndarray:
         cells, situations = self.cells, self.candidates.situations
@@ -225,7 +226,7 @@ class Fit:
     @cached_property
     def kinds(self) -> Floats:
         """Each unit's prior over kinds, from the rest of its group, scaled so that it gives the `posterior`."""
-        return np.asarray(self.posterior / np.maximum(self.evidence, 1e-300))
+        return np.asarray(self.posterior / np.maximum(self.evidence, 1e-300) * self._allowed)
 
     def posteriors(self) -> Iterator[tuple[Ints, Floats]]:
         """Blocks of one group's units, with their posteriors of shape (unit, noise level, variant)."""
@@ -235,6 +236,12 @@ class Fit:
             posterior = block.choices * self.population.noise[self.group[block.units[0]]]
             posterior *= variants[:, None]
             yield block.units, posterior
+
+    def variant_posteriors(self) -> Iterator[tuple[Ints, Floats]]:
+        """The `posteriors` summed over the noise levels, of which they keep one. That is far quicker."""
+        for units, likelihood in self.over_noise():
+            kinds = self.kinds[units].reshape(len(units), -1).take(self.candidates.kind, axis=1)
+            yield units, ((kinds * self.population.strategy) * likelihood)[:, None]
 
     def chances(self, unit: Ints, pattern: Ints, candidates: Candidates | None = None) -> Floats:
         """Each option's posterior probability of being chosen, for pairs of a `unit` and a `pattern`.

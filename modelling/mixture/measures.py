@@ -24,18 +24,17 @@ def log_gain(correlation: Floats, count: Floats, g: Floats) -> Floats:
     With R² = r² g/(1 + g), Zellner's g-prior gives (1 + g)^(−1/2) · (1 − R²)^(−(n − 1)/2). That
     is multiplied by twice the chance that the slope rises: Student's t, through its normal equivalent z.
     """
-    drop = -np.log(1 - correlation**2 * (g / (1 + g)))
+    squared = np.log(1 - correlation**2 * (g / (1 + g))) * -np.maximum(count - 1.5, 0)
     # Beyond 3 on the wrong side the factor hardly changes, and up to there this logistic is the normal integral.
-    z = np.maximum(np.sign(correlation) * np.sqrt(np.maximum(count - 1.5, 0) * drop), -3)
-    rising = -np.log(1 + np.exp(np.minimum(z, 5) * (-1.6 - 0.07 * np.minimum(z, 5) ** 2)))
-    return np.asarray(
-        z**2 / 2 * (count - 1) / np.maximum(count - 1.5, 0.5) + np.log(4 / (1 + g)) / 2 + rising
-    )
+    z = np.maximum(np.copysign(np.sqrt(squared), correlation), -3)
+    capped = np.minimum(z, 5)
+    rising = -np.log(1 + np.exp(capped * (-1.6 - 0.07 * capped**2)))
+    return np.asarray(z**2 * ((count - 1) / np.maximum(2 * count - 3, 1)) + np.log(4 / (1 + g)) / 2 + rising)
 
 
-def relative(logs: Floats) -> Floats:
-    """From log likelihoods to likelihoods with a largest of 1 for each unit, in place."""
-    logs -= logs.max(axis=tuple(range(1, logs.ndim)), keepdims=True)
+def relative(logs: Floats, largest: Floats) -> Floats:
+    """From log likelihoods, and each unit's `largest`, to likelihoods with a largest of 1, in place."""
+    logs -= largest.reshape(-1, *[1] * (logs.ndim - 1))
     return np.exp(np.maximum(logs, UNSEEN, out=logs), out=logs)
 
 

@@ -20,11 +20,11 @@ from ..people import Cast, Shares, as_simulated
 from ..recovery.tables import wilson
 from ..simulation import KEEP, expected_people
 from .mix import checked, shares_of
-from .pool import ALPHA, Pool, alike, like_a_pilot, pool_size
+from .pool import ALPHA, LARGER, Pool, alike, like_a_pilot, pool_sizes
 
 TARGETS = (0.8, 0.95)
 SIZES = (4, 6, 9, 12, 16, 21, 27, 35, 45, 60, 80, 105, 140, 190, 250, 350, 500)
-"""Participants in each group. The curve ends once its power is surely above the highest target."""
+"""Participants in each group, until power is surely above the highest target or the pool is too small."""
 FIRST_STUDIES = 100
 NEAR = (0.6, 0.995)
 
@@ -97,16 +97,17 @@ def power(
             f"{study.name} states no hypothesis, so there is no test to plan for. {how_to_state(study)}"
         )
     rng, like = np.random.default_rng(settings.seed), settings.like
+    people, null = pool_sizes(study, settings.participants)
     if like and mix is None and {each.name for each in study.conditions} <= set(like.people["condition"]):
-        casts = [like_a_pilot(study, like, differing, rng) for differing in (True, False)]
+        casts = [like_a_pilot(study, like, people, True, rng), like_a_pilot(study, like, null, False, rng)]
         assumed = pd.DataFrame(columns=["condition", "model", "share"])
     else:
         if like:
             settings = replace(settings, noise=replace(settings.noise, error_rate=_error_rate(like)))
         expected, assumed = _expected(study, mix, settings.people)
         casts = [
-            Cast.dealt(study, pool_size(study, differing), shares, settings.noise, settings.keep, rng)
-            for differing, shares in ((True, expected), (False, alike(expected)))
+            Cast.dealt(study, count, shares, settings.noise, settings.keep, rng)
+            for count, shares in ((people, expected), (null, alike(expected)))
         ]
     pools = []
     for cast in casts:
@@ -138,7 +139,7 @@ def how_to_state(study: Study) -> str:
 
 
 def _error_rate(pilot: Estimate) -> float:
-    consistency = pilot.choice_parameters.query("parameter == 'consistency'")["estimate"].mean()
+    consistency = pilot.parameters_named(["consistency"])["estimate"].mean()
     return round(float(np.clip(1 - consistency, 0, 0.5)), 2)
 
 
@@ -172,7 +173,8 @@ def _curve(pool: Pool, groups: int, settings: PowerSettings, rng: np.random.Gene
     """A size gets all the studies only if it was asked for, or if a first few leave its power near a target."""
     asked = {total - total % groups for total in settings.participants} - {0}
     rows, reached, least_z = [], False, -np.inf
-    for count in sorted({groups * each for each in SIZES} | asked):
+    usual = {groups * each for each in SIZES if LARGER * groups * each <= pool.people}
+    for count in sorted(usual | asked | {groups * SIZES[0]}):
         if reached and count not in asked:
             continue
         found, studies = pool.significant(count, FIRST_STUDIES, rng), FIRST_STUDIES

@@ -1,6 +1,6 @@
 """A large simulated study, analysed once, from which any number of smaller studies are drawn and tested."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,6 @@ from ....stimuli.hypothesis import Hypothesis
 from ....stimuli.plans import cell_trials
 from ...classification import Settings
 from ...estimation import Estimate, estimate
-from ...process.search import SEARCH_PARAMETERS
 from ...regression import Regression
 from ..people import Cast, Shares, size
 from ..simulation import play
@@ -23,6 +22,8 @@ TRIALS = 120_000
 """About so many make a pool…"""
 PEOPLE = (400, 2000)
 """…within these numbers of participants."""
+LARGER = 2
+"""A pool is at least so many times a study drawn from it. In a smaller one, its own chance passes for an effect."""
 PICKS = 200_000
 """People drawn at a time."""
 
@@ -39,12 +40,13 @@ def orders(study: Study) -> list[Cell]:
     return list({cell.conditions: cell for cell in cells}.values())
 
 
-def pool_size(study: Study, differing: bool) -> int:
-    """The number of people in the pool with the expected differences or, half as many, in that without."""
+def pool_sizes(study: Study, asked: Sequence[int]) -> tuple[int, int]:
+    """The people in the pool with the expected differences and in that without. Both serve the sizes `asked` for."""
     cells = orders(study)
     trials = (cell_trials(study, cells[0])["role"] == "target").sum()
-    people = int(np.clip(TRIALS // trials, *PEOPLE)) // (1 if differing else 2)
-    return -(-people // len(cells)) * len(cells)
+    people = max(int(np.clip(TRIALS // trials, *PEOPLE)), LARGER * max(asked, default=0))
+    differing, null = (-(-count // len(cells)) * len(cells) for count in (people, people // 2))
+    return differing, null
 
 
 def alike(expected: Mapping[str, tuple[Shares, Shares]]) -> dict[str, tuple[Shares, Shares]]:
@@ -54,9 +56,10 @@ def alike(expected: Mapping[str, tuple[Shares, Shares]]) -> dict[str, tuple[Shar
     return dict.fromkeys(expected, (mean, mean))
 
 
-def like_a_pilot(study: Study, pilot: Estimate, differing: bool, rng: np.random.Generator) -> Cast:
-    """In each condition, people like the `pilot`'s in that condition or, unless `differing`, in all of them."""
-    count = pool_size(study, differing)
+def like_a_pilot(
+    study: Study, pilot: Estimate, count: int, differing: bool, rng: np.random.Generator
+) -> Cast:
+    """`count` people in each condition, like the `pilot`'s in that condition or, unless `differing`, in all."""
     crowds = [pilot.draw(count, rng, each.name if differing else None) for each in study.conditions]
     persons = [number * count + rng.permutation(size(crowd)) for number, crowd in enumerate(crowds)]
     return Cast.of([people for crowd in crowds for people in crowd], np.column_stack(persons))
@@ -76,7 +79,7 @@ class Pool:
         trials = play(study, cells, cast, rng, analysed_only=True).trials
         # Simulated times have neither outliers nor a trend.
         found = estimate(trials, Settings(winsorise=False, detrend=False, hypothesis=hypothesis))
-        regression = found.regressed(with_search=hypothesis.outcome in SEARCH_PARAMETERS)
+        regression = found.regressed(only=hypothesis.measure)
         if regression.scores["participant"].nunique() < len(cast.start):
             raise InputError("Some simulated participants miss the deadline in every trial. Allow more time.")
         if regression.unplanned:

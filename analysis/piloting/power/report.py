@@ -35,8 +35,8 @@ def _sizes(page: ReportPage, result: Power) -> None:
     )
     page.table(
         shown.set_index(sizes["power"].map(percent)),
-        "The participants needed, and the range that the simulation's error leaves; empty where 500 in each group are "
-        "not enough. Full cells is the next size that fills the counterbalancing evenly. False alarms are the "
+        "The participants needed, and the range that the simulation's error leaves; empty where the curve does not "
+        "get there. Full cells is the next size that fills the counterbalancing evenly. False alarms are the "
         "significant studies of that size when nobody's strategy differs.",
         "sample_sizes",
         saved=sizes,

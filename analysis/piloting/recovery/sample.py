@@ -19,8 +19,8 @@ from ..people import Cast, Crowd, size, usual_models
 from ..simulation import play
 
 MOST_PARTICIPANTS = 100_000
-SAMPLE = 1500
-"""People in each condition by default, so that a share near 90% has a standard error of 0.8 points."""
+SAMPLE = 3000
+"""People in each condition by default, so that a share near 85% of one kind has a standard error of 1 point."""
 BOARD_SAMPLE = 500
 """Fewer on boards, where every opening is simulated and fitted."""
 TRIALS_READ = 2000
@@ -35,7 +35,7 @@ class Scenario:
     """Whom to simulate, and on how many trials."""
 
     participants: int | None = None
-    """For each constant model, with as many graded people in all. By default 1,500 people a condition."""
+    """For each constant model, with as many graded people in all. By default 3,000 people a condition."""
     models: tuple[Model | str, ...] = ()
     measures: tuple[str, ...] = MEASURES
     noise: Noise = field(default_factory=Noise)
@@ -101,17 +101,15 @@ def analysed(
     found = estimate_beside(classification, simulation.trials, settings)
     kinds = np.repeat(list(crowds), [size(own) for own in crowds.values()])
     truth = simulation.truth.assign(people=kinds[persons]).set_index(CASE)
-    for name, trials in simulation.trials.groupby("condition", sort=False):
-        for parameter, values in _behaviour(crowd, trials.head(TRIALS_READ)).items():
+    for name, trials in simulation.trials.groupby("condition").head(TRIALS_READ).groupby("condition"):
+        for parameter, values in _behaviour(crowd, trials).items():
             truth.loc[truth.index.get_level_values("condition") == name, parameter] = values
     truth["trials"] = simulation.trials.groupby(CASE).size()
 
-    best = classification.best
+    estimated, best = found.strategies, classification.best
     calls = pd.concat(
         [
-            found.people.assign(
-                analysis="estimate", weight=1.0, stated=found.people["inference_probability"]
-            ),
+            estimated.assign(analysis="estimate", weight=1.0, stated=estimated["inference_probability"]),
             best.assign(analysis="mmml", weight=1 / best.groupby(CASE)["model"].transform("size")),
         ]
     )[[*CASE, "analysis", "weight", "inference", "integration", "stated"]]
@@ -150,9 +148,11 @@ def _parameters(truth: pd.DataFrame, found: Estimate, classification: Classifica
         [*CASE, "people", "inference", "integration"], names, "parameter", "true"
     )
     table = table.dropna(subset="true")
-    estimated = found.choice_parameters.set_index([*CASE, "parameter"])[["estimate", "low", "high"]]
     # Where two rules share a parameter's name, the estimate puts the rule's name before it.
     longer = table["integration"] + "_" + table["parameter"]
+    estimated = found.parameters_named({*names, *longer.unique()})
+    estimated = estimated.reindex(columns=[*CASE, "parameter", "estimate", "low", "high"])
+    estimated = estimated.set_index([*CASE, "parameter"])
     table["key"] = longer.where(longer.isin(estimated.index.unique("parameter")), table["parameter"])
     table = table.join(estimated, on=[*CASE, "key"])
     table["model"] = table["inference"] + "+" + table["integration"]

@@ -87,13 +87,16 @@ def test_people_outside_the_sample_that_is_learned_from_are_estimated_alike(monk
     assert both["estimate_x"].corr(both["estimate_y"]) > 0.98
 
 
-def test_what_is_kept_of_times_and_confidence_changes_no_result(monkeypatch):
+@pytest.mark.parametrize("most_kept", [0, 100])
+def test_parameters_come_out_the_same_when_noise_is_averaged_out_first(monkeypatch, most_kept):
     trials = Sample.of("graded", 40, np.random.default_rng(1)).trials(ENVIRONMENT, PATTERNS)
     monkeypatch.setattr(fit, "MOST_TO_LEARN_FROM", 16)
     monkeypatch.setattr(fit, "UNITS", 8)
-    kept = estimate(trials).parameters
-    monkeypatch.setattr(fit, "BLOCKS_WITH_FACTORS", 0)
-    pd.testing.assert_frame_equal(kept, estimate(trials).parameters, rtol=1e-4)
+    monkeypatch.setattr(fit, "MOST_KEPT", most_kept)
+    found, names, key = estimate(trials), ["best_cue", "steepness"], ["participant", "parameter"]
+    quick = found.parameters_named(names).set_index(key)
+    assert len(quick) == len(names) * trials["participant"].nunique()
+    pd.testing.assert_frame_equal(quick, found.parameters.set_index(key).loc[quick.index], atol=1e-4)
 
 
 @pytest.mark.parametrize(
