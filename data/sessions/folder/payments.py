@@ -29,7 +29,7 @@ def write_payments(payments: pd.DataFrame, bonuses: Mapping[str, str], out: Path
         write_table(payments, target / table)
         _write_workbook(payments, target / workbook)
         for name, lines in bonuses.items():
-            (target / name).write_text(lines, encoding="utf-8")
+            (target / name).write_bytes(lines.encode())
     return [out / name for name in (table, workbook, *bonuses)]
 
 
