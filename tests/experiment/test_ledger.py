@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from cuelab.cli.app import app
 from cuelab.data import InputError, read_table
-from cuelab.data.sessions import StudyFull, overview, release, rename_participant
+from cuelab.data.sessions import Recorder, StudyFull, overview, release, rename_participant
 from cuelab.data.sessions.folder.roster import next_slot
 from cuelab.experiment import Ledger, Setup
 from cuelab.experiment.flow import Session
@@ -39,12 +39,16 @@ def take_part(lab, make_study):
             payment={"currency": currency, "show_up": 2, "per_correct": 0.25},
         )
         with start_session(study, lab, Setup(participant, source, online=True), station) as recorder:
-            session, robot = Session(recorder), Robot(recorder.record, Model.named("ignore+ttb"))
-            while session.screen.key != until:
-                robot.act(session)
-            recorder.save()
+            go_on(recorder, until)
 
     return play
+
+
+def go_on(recorder, until):
+    session, robot = Session(recorder), Robot(recorder.record, Model.named("ignore+ttb"))
+    while session.screen.key != until:
+        robot.act(session)
+    recorder.save()
 
 
 def command(*words):
@@ -128,8 +132,22 @@ def test_a_bonus_that_the_lab_has_raised_is_noted_too(lab, take_part, tmp_path):
     (raised := tmp_path / "raised.txt").write_text("ann,0.75\n")
     for _ in range(2):
         command("paid", lab, raised)
+    command("paid", lab, "ann")
     ledger = Ledger(overview(lab))
     assert (ledger.bonuses, ledger.account("ann").paid) == ({}, Decimal("2.75"))
+
+
+def test_whoever_returns_after_a_payment_is_owed_only_the_rest(lab, take_part):
+    take_part("ann", "trial/2/choice", recruiter="prolific")
+    release(lab, "ann")
+    bonuses = lab / "prolific-bonuses.txt"
+    command("sessions", lab)
+    command("paid", lab, bonuses)
+    with Recorder(lab / "ann") as recorder:
+        go_on(recorder, "end")
+    command("sessions", lab)
+    assert bonuses.read_bytes() == b"ann,0.25\n"
+    assert "Owed in all: 0.00 £" in command("paid", lab, bonuses)
 
 
 def test_a_zip_file_gives_the_lists_of_its_folder(lab, take_part, tmp_path):

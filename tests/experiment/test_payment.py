@@ -7,7 +7,7 @@ from cuelab.experiment import Setup, delete_session, earnings, payment_list, sim
 from cuelab.experiment.flow import Session
 from cuelab.experiment.session import start_session
 from cuelab.stimuli import load_study
-from cuelab.stimuli.screens import Answer
+from cuelab.stimuli.screens import TIMEOUT, Answer
 
 
 def play(study, out, choose, guess=None, participant="p", source="simulated"):
@@ -49,15 +49,23 @@ def test_the_bonus_comes_at_75_right_and_only_the_test_phase_is_paid(tmp_path, n
     assert (earned.right, earned.choices, earned.total) == (right, 100, total)
 
 
-def test_at_even_odds_either_choice_is_correct(tmp_path, make_study):
+@pytest.mark.parametrize(("choice", "correct"), [("B", 1), (TIMEOUT, 0)])
+def test_at_even_odds_either_choice_is_correct_but_no_timeout(tmp_path, make_study, choice, correct):
     even = {
         "name": "even",
         "base_rate": 0.55,
         "discrimination_rate": 0.8,
         "patterns": ["++ ++ ++", "+- ++ ++"],
     }
-    earned = earnings(play(make_study(missing=0, conditions=[even]), tmp_path, lambda row: "B"))
-    assert (earned.correct, earned.choices) == (1, 2)
+    earned = earnings(
+        play(make_study(missing=0, conditions=[even], deadline=5), tmp_path, lambda row: choice)
+    )
+    assert (earned.correct, earned.choices) == (correct, 2)
+
+
+def test_the_sum_is_rounded_once_and_half_a_cent_goes_up(tmp_path, make_study):
+    earned = earnings(play(make_study(missing=0, payment={"per_correct": 0.0125}), tmp_path, rational))
+    assert (earned.correct, earned.total) == (2, Decimal("0.03"))
 
 
 @pytest.mark.parametrize(("miss", "right"), [(10, 2), (-10, 2), (11, 0)])

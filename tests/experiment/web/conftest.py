@@ -1,5 +1,6 @@
 import multiprocessing
 import socket
+import sys
 import time
 from contextlib import ExitStack, closing
 from types import SimpleNamespace
@@ -76,7 +77,7 @@ class ServerProcess:
     def __init__(self, study, folder):
         self.study, self.folder, self.port = study, folder, _free_port()
         self.url = f"http://127.0.0.1:{self.port}/"
-        self.processes = multiprocessing.get_context("forkserver")
+        self.processes = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
         self.processes.set_forkserver_preload(["cuelab.experiment.web"])
         self.start()
 
@@ -129,7 +130,7 @@ def clock(monkeypatch):
     clock, stamp = SimpleNamespace(now=time.time()), recorder.now
     monkeypatch.setattr(recorder, "now", lambda moment=None: stamp(clock.now))
     monkeypatch.setattr(stopwatch, "time", SimpleNamespace(time=lambda: clock.now))
-    monkeypatch.setattr(visit.Visit, "replied", lambda self: None)
+    monkeypatch.setattr(visit, "time", SimpleNamespace(monotonic=lambda: clock.now))
     return clock
 
 

@@ -76,11 +76,12 @@ def test_a_renamed_session_goes_on_and_frees_its_id(serve, small_study, enter, c
     assert sorted(overview(server.folder).sessions["participant"]) == ["s02", "s20"]
 
 
-def test_a_copy_of_the_study_on_prolific_credits_nobody_twice(serve, small_study, enter, call):
+@pytest.mark.parametrize("study", ["two", "one"])
+def test_another_submission_on_prolific_credits_nobody_twice(serve, small_study, enter, call, study):
     server = serve(small_study(online=ENDINGS))
     first = enter(server, "5f8a", "end", PROLIFIC_PID="5f8a", STUDY_ID="one", SESSION_ID="s1").caller
     assert first.join()["view"]["ending"] == "finished"
-    again = call(server, "5f8a", PROLIFIC_PID="5f8a", STUDY_ID="two", SESSION_ID="s2")
+    again = call(server, "5f8a", PROLIFIC_PID="5f8a", STUDY_ID=study, SESSION_ID="s2")
     again.key = first.key
     html = again.join()["view"]["html"]
     assert "already taken part" in html and "NO-CONSENT" in html and "recruiter.invalid" not in html

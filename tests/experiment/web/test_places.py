@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 from cuelab.data.sessions import Recorder, overview, read_record, withdraw
+from cuelab.experiment.session import Setup, start_session
 from cuelab.experiment.web import Server
 from cuelab.experiment.web.recruiting import Link
 
@@ -125,3 +126,13 @@ def test_somebody_can_be_withdrawn_while_the_server_runs(serve, small_study, ent
     withdraw(server.folder, "ann")
     assert caller.send(answer(FIRST, 0))["view"]["ending"] == "closed"
     assert CHOICE not in read_record(server.folder / "ann").answers
+
+
+def test_an_interrupted_session_of_a_lab_station_keeps_its_slot(
+    serve, small_study, enter, eventually, tmp_path
+):
+    study = small_study(online={"release_after": 0.01})
+    start_session(study, tmp_path / "lab", Setup("in the lab")).close()
+    enter(server := serve(study), "online")
+    eventually(lambda: status(server, "online") == "abandoned")
+    assert status(server, "in the lab") == "unfinished"

@@ -48,13 +48,17 @@ class Trial:
 
 @pytest.fixture
 def study(small_study):
-    def make(deadline=3):
+    def make(deadline=3, opening_cost=0.01):
         return small_study(
             patterns=["+- +- +?", "-+ -+ ?+", "+- +- ?-"],
             phases=[{"kind": "test", "repeats": 1, "confidence": False}],
-            board={"opens": "click"},
+            board={"opens": "click", "stays_open": False},
             deadline=deadline,
-            payment={"per_correct": 0.25, "opening_cost": 0.01, "timeout_cost": 0.1 if deadline else 0},
+            payment={
+                "per_correct": 0.25,
+                "opening_cost": opening_cost,
+                "timeout_cost": 0.1 if deadline else 0,
+            },
         )
 
     return make
@@ -62,7 +66,7 @@ def study(small_study):
 
 @pytest.fixture
 def trial(serve, study, enter, clock):
-    return lambda deadline=3: Trial(serve(study(deadline)), enter, clock)
+    return lambda *terms, **named: Trial(serve(study(*terms, **named)), enter, clock)
 
 
 @pytest.mark.parametrize(
@@ -178,12 +182,36 @@ def test_each_cell_may_take_its_time_on_a_slow_line(trial):
     assert trial.outcome == (0, 0.19)
 
 
+def test_opening_cells_again_buys_no_time(trial):
+    trial = trial()
+    trial.wait(BLANK + 1)
+    for number in range(20):
+        trial.send("open", column=number % 2, time=number / 20)
+    trial.wait(6)
+    trial.choose(1)
+    assert len(read_record(trial.folder).rows[1]["search"].split()) == 20
+    assert trial.outcome == (1, 0)
+
+
+def test_a_slow_disk_counts_against_nobody_and_buys_no_time_in_the_next_trial(trial, monkeypatch):
+    trial = trial()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: trial.wait(10))
+        trial.send("open", time=0)
+    trial.wait(BLANK + 1)
+    trial.choose(1)
+    trial.wait(BLANK + 10)
+    trial.choose(1)
+    assert [row["disrupted"] for row in read_record(trial.folder).rows] == [0, 0, 1]
+    assert trial.outcome == (0, 0.24)
+
+
 def test_a_cell_that_never_showed_is_not_charged_and_costs_no_reward(trial):
-    trial = trial(deadline=0)
+    trial = trial(deadline=0, opening_cost=[0.01, 0.02, 0.04])
     for row in range(3):
         trial.send("open", row=row, time=0)
     trial.choose(0, unseen=True)
-    assert trial.outcome == (1, 0.23)
+    assert trial.outcome == (1, 0.22)
 
 
 @pytest.mark.parametrize("cause", ["sent again", "stalled on the line", "a full disk"])
