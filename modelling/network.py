@@ -20,15 +20,29 @@ def _updated(activation: float, net_input: float) -> float:
     return activation * (1 - DECAY) + net_input * (1 - activation if net_input >= 0 else activation + 1)
 
 
-@njit(cache=True, nogil=True)
 def settle(cues: Floats, source: Floats) -> tuple[Floats, Floats]:
     """For each pattern, the options' final activations and the number of updates. `source` holds the cues' weights."""
-    count = cues.shape[2]
-    settled, updates = np.zeros((len(cues), count)), np.zeros(len(cues))
-    nodes, active, support = np.empty(len(source)), np.empty(count), np.empty(count)
-    for pattern in range(len(cues)):
-        links = CUE_TO_OPTION * cues[pattern]
-        nodes[:] = active[:] = support[:] = 0
+    patterns, count, options = cues.shape
+    activations, updates = np.zeros((patterns, options)), np.zeros(patterns)
+    links = np.ascontiguousarray(CUE_TO_OPTION * cues, float)
+    _settle(links, source, np.zeros((patterns, count)), np.zeros((patterns, options)), activations, updates)
+    return activations, updates
+
+
+@njit(cache=True, nogil=True)
+def _settle(
+    all_links: Floats,
+    source: Floats,
+    all_nodes: Floats,
+    supports: Floats,
+    activations: Floats,
+    updates: Floats,
+) -> None:
+    """Fills arrays of zeros, one number at a time: making or assigning arrays takes numba seconds to compile."""
+    count = activations.shape[1]
+    for pattern in range(len(updates)):
+        links, nodes = all_links[pattern], all_nodes[pattern]
+        active, support = activations[pattern], supports[pattern]
         total = previous = 0.0
         stable = update = 0
         while stable < STABLE_UPDATES and update < MOST_UPDATES:
@@ -56,5 +70,4 @@ def settle(cues: Floats, source: Floats) -> tuple[Floats, Floats]:
             stable = stable + 1 if level == previous else 0
             previous = level
             update += 1
-        settled[pattern], updates[pattern] = active, update
-    return settled, updates
+        updates[pattern] = update

@@ -53,7 +53,7 @@ def pcs(cues: Floats, environment: Environment, exponent: float = 1.9) -> Predic
     from .network import settle  # numba is slow to import
 
     weights = (np.array(environment.validities) - 0.5) ** exponent
-    activations, updates = settle(np.array(cues, float, order="C"), weights)
+    activations, updates = settle(cues, weights)
     return Prediction.among(activations, updates)
 
 
