@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import ROUNDING, Floats, lead, maximum
+from .arrays import ROUNDING, Floats, lead, sum_options
 from .environment import Environment
 from .habits import ACCUMULATING, searches
 from .parameters import Fittable, Parameter
@@ -22,19 +22,22 @@ class Weighing(Prediction):
 def cue_weights(environment: Environment, steepness: Floats) -> Floats:
     """(validity − .5) to the power of a column of steepnesses, scaled to sum to 1."""
     worth = np.array(environment.validities) - 0.5 + ROUNDING**2
-    weights = (worth / worth.max()) ** steepness
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+    weights = np.exp(steepness * np.log(worth / worth.max()))  # Several times faster than a power.
+    return np.asarray(weights / sum_options(weights)[..., None])
 
 
 def choice_probabilities(values: Floats, sensitivity: Floats | float, lapse: Floats | float) -> Floats:
     """lapse/K + (1 − lapse) · softmax(sensitivity · values), over the K options along the last axis.
 
-    `sensitivity` and `lapse` broadcast against the other axes.
+    `sensitivity` and `lapse` broadcast against the other axes, and have no more of them.
     """
+    # With the options first, each step runs through memory in one stretch.
     first = np.moveaxis(values, -1, 0)
-    odds = [np.exp(sensitivity * behind) for behind in first - maximum(values)]
-    scale = (1 - lapse) / sum(odds)
-    return np.moveaxis(np.array([lapse / len(odds) + scale * each for each in odds]), 0, -1)
+    odds = np.multiply(sensitivity, first - first.max(axis=0), order="C")
+    np.exp(odds, out=odds)
+    odds *= (1 - lapse) / odds.sum(axis=0)
+    odds += lapse / len(odds)
+    return np.moveaxis(odds, 0, -1)
 
 
 def weighing(cues: Floats, weights: Floats, sensitivity: Floats, lapse: Floats) -> Weighing:

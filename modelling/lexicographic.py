@@ -1,7 +1,5 @@
 """The stopping rule that take-the-best and Δ-inference share."""
 
-from functools import reduce
-
 import numpy as np
 
 from .arrays import ROUNDING, Floats, Ints
@@ -37,15 +35,17 @@ def eliminate(cues: Floats, validities: Floats, delta: Floats) -> Prediction:
     """
     limit = 2 * threshold(delta)
     shape = np.broadcast_shapes(cues.shape[:-2], limit.shape)
+    # The axes become (cue, option, …), since NumPy is slow to reduce along a short last one.
+    cues = cues.reshape((1,) * (len(shape) + 2 - cues.ndim) + cues.shape)
     by_cue = np.ascontiguousarray(np.moveaxis(cues, (-2, -1), (0, 1)))
-    left = [np.broadcast_to(~np.isnan(option), shape) for option in by_cue[0]]
+    left = np.broadcast_to(~np.isnan(by_cue[0]), (cues.shape[-1], *shape)).copy()
     time, confidence, searching = np.zeros(shape), np.full(shape, 0.5), np.ones(shape, bool)
     for values, validity in zip(by_cue, np.moveaxis(validities, -1, 0), strict=True):
         time += searching & ~np.isnan(validity)
-        still = [np.where(kept, value, -np.inf) for kept, value in zip(left, values, strict=True)]
-        least = reduce(np.maximum, still) - limit
-        left = [kept & ~(value < least) for kept, value in zip(left, values, strict=True)]
-        decided = searching & (sum(kept.view(np.int8) for kept in left) == 1)
+        left &= ~(values < np.where(left, values, -np.inf).max(axis=0) - limit)
+        decided = searching & (left.sum(axis=0, dtype=np.int8) == 1)
         confidence = np.where(decided, validity, confidence)
         searching ^= decided
-    return Prediction(best=np.stack(left, axis=-1), time=time, confidence=confidence)
+        if not searching.any():
+            break
+    return Prediction(best=np.stack(list(left), axis=-1), time=time, confidence=confidence)

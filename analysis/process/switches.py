@@ -87,8 +87,9 @@ class Strategies:
         evidence, candidates = sample.evidence, sample.fit.candidates
         patterns, pattern = np.unique(evidence.pattern[trials], return_inverse=True)
         parts = np.split(patterns, range(PATTERNS_AT_A_TIME, len(patterns), PATTERNS_AT_A_TIME))
+        variants, place = np.unique(self.variant, return_inverse=True)
         chances = np.concatenate(
-            [candidates.predict(part).chances[..., self.level, self.variant] for part in parts]
+            [candidates.predict(part, variants).chances[..., self.level, place] for part in parts]
         )
         return Choices(
             np.ascontiguousarray(chances.reshape(-1, len(self.variant))),

@@ -52,7 +52,8 @@ class Candidates:
                 rule_family(each.inference, each.integration, each.predicts, {})
                 for each in repertoire.strategies
             ]
-            return Candidates(families, (), next(families[0].predict(np.arange(1))).chances.shape[1])
+            example = next(families[0].predict(np.arange(1), np.arange(1)))
+            return Candidates(families, (), example.chances.shape[1])
         if infers is None:
             infers = has_missing(situations)
         # Of MM-ML's models, those with a free place on the square have no part here: graded people cover it.
@@ -139,13 +140,19 @@ class Candidates:
         rules = np.where(np.equal(self.rules, graded.name), len(RULES), 1) * competing
         return np.full(len(self.mechanisms), PRIOR_SHARE), PRIOR_SHARE * rules
 
-    def predict(self, patterns: Ints) -> Predicted:
-        """Each candidate's likelihood of each choice, and each variant's time and confidence, on sorted `patterns`."""
-        chances: np.ndarray = np.zeros((len(patterns), self.options, *self.shape), np.float32)
-        time, confidence = np.zeros((2, len(patterns), self.shape[1]))
-        for family, own in zip(self.families, self._slices, strict=True):
-            rows = slice(0, 0)
-            for part in family.predict(patterns):
+    def predict(self, patterns: Ints, variants: Ints | None = None) -> Predicted:
+        """Each candidate's likelihood of each choice, and each variant's time and confidence.
+
+        Both the `patterns` and the `variants`, by default all, are sorted.
+        """
+        variants = np.arange(self.shape[1]) if variants is None else variants
+        chances: np.ndarray = np.zeros((len(patterns), self.options, NOISE_LEVELS, len(variants)), np.float32)
+        time, confidence = np.zeros((2, len(patterns), len(variants)))
+        for family, whole in zip(self.families, self._slices, strict=True):
+            rows, own = slice(0, 0), slice(*np.searchsorted(variants, [whole.start, whole.stop]))
+            if own.start == own.stop:
+                continue
+            for part in family.predict(patterns, variants[own] - whole.start):
                 rows = slice(rows.stop, rows.stop + len(part.time))
                 chances[rows, : part.chances.shape[1], :, own] = part.chances
                 time[rows, own], confidence[rows, own] = part.time, part.confidence

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import ROUNDING, Bools, Floats, Ints, lead, single
+from ..arrays import ROUNDING, Bools, Floats, Ints, lead, single, sum_options
 from ..environment import Environment
 from ..fitting.free import FreeModel, Situations, by_situation, situations_of
 from ..fitting.repertoire import Predictor
@@ -47,8 +47,8 @@ class Family:
     mechanism: str
     rule: str
     size: int
-    predict: Callable[[Ints], Iterator[Predicted]]
-    """For sorted numbers of patterns, in one part or several."""
+    predict: Callable[[Ints, Ints], Iterator[Predicted]]
+    """For sorted numbers of patterns and of variants; the patterns in one part or several."""
     parameters: Mapping[str, Floats] = field(default_factory=dict)
     """Each of shape (variant) or, for noise, (noise level, variant)."""
     logarithmic: tuple[str, ...] = ()
@@ -96,12 +96,17 @@ def weights_of(parameters: Mapping[str, Floats], environment: Environment) -> Fl
             np.where(parameters["steepness"] < FLAT, np.maximum(2 * along, 0), along), steeper
         )
     weights = cue_weights(environment, parameters["steepness"][:, None]) * np.exp(spread * strays)
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+    return np.asarray(weights / sum_options(weights)[:, None])
 
 
 def _weighed(
-    mechanism: Mechanism | None, parameters: Mapping[str, Floats], situations: Situations, patterns: Ints
+    mechanism: Mechanism | None,
+    parameters: Mapping[str, Floats],
+    situations: Situations,
+    patterns: Ints,
+    variants: Ints,
 ) -> Iterator[Predicted]:
+    parameters = {name: values.take(variants, axis=-1) for name, values in parameters.items()}
     sensitivity, lapse = single(parameters["sensitivity"]), single(parameters["lapse"])
     for environment, cues in situations_of(situations, patterns):
         weights = weights_of(parameters, environment)
@@ -129,22 +134,22 @@ def rule_family(
     """
     steps = (np.arange(GRID[len(free)]) + 0.5) / GRID[len(free)]
     grid = [points.ravel() for points in np.meshgrid(*(each.at(steps) for each in free.values()))]
-    values = {each.name: points for each, points in zip(free.values(), grid, strict=True)}
 
-    def prediction(patterns: Ints) -> Prediction:
+    def prediction(patterns: Ints, variants: Ints | slice) -> Prediction:
         """Of shape (variant, pattern)."""
+        values = {each.name: points[variants] for each, points in zip(free.values(), grid, strict=True)}
         if isinstance(predictor, FreeModel):
             return by_situation(predictor.situations, patterns, partial(predictor.model.predict, **values))
         if isinstance(predictor, DeltaSearch):
             return predictor.predict(patterns, values["delta"][:, None])
         return predictor[patterns[None]]
 
-    def predict(patterns: Ints) -> Iterator[Predicted]:
-        found = prediction(patterns)
+    def predict(patterns: Ints, variants: Ints) -> Iterator[Predicted]:
+        found = prediction(patterns, variants)
         chances = np.broadcast_to(found.chances(ERROR_RATES[..., None]), (NOISE_LEVELS, *found.best.shape))
         yield Predicted(chances.transpose(2, 3, 0, 1), found.time.T, found.confidence.T)
 
-    parameters, example = dict(zip(free, grid, strict=True)), prediction(np.arange(1))
+    parameters, example = dict(zip(free, grid, strict=True)), prediction(np.arange(1), slice(None))
     guesses = isinstance(predictor, Prediction) and not predictor.others.any()
     if example.probability is None and not guesses:
         parameters["error_rate"] = ERROR_RATES.repeat(len(example.best), axis=1)
