@@ -1,5 +1,6 @@
 """Equation 9 of Jekel et al. (2014) handed to a general optimiser: the closed form's baseline, and its check."""
 
+from collections.abc import Iterator
 from itertools import product
 from time import perf_counter
 
@@ -7,9 +8,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import gammaln
 
+from cuelab.analysis import classify, simulate
 from cuelab.modelling import Noise, Prediction, combine, contrast, respond
 from cuelab.modelling.arrays import Floats, Ints
 from cuelab.stimuli import load_study
+
+from .timing import Figure, seconds
 
 
 def log_likelihood(
@@ -34,7 +38,7 @@ def log_likelihood(
     return float(binomials - minimize(loss, [0.2, 0, 0, 0.5, 0.5, 1, 1], bounds=bounds).fun)
 
 
-def seconds_a_fit() -> float:
+def _seconds_a_fit() -> float:
     """The mean over the 20 models, for three simulated participants on Table B.1 × 5."""
     environment, patterns = load_study("jekel2014-exp1").situations()[2]
     kind, rng = np.tile(np.arange(7), 5), np.random.default_rng(0)
@@ -44,3 +48,11 @@ def seconds_a_fit() -> float:
     for given, prediction in product(people, predictions):
         log_likelihood(prediction, kind, 1 - 2 * given.choice, given.rt, given.confidence)
     return (perf_counter() - start) / (len(people) * len(predictions))
+
+
+def run() -> Iterator[Figure]:
+    trials = simulate("jekel2014-exp1", 1000, people="constant").trials
+    ours, theirs = seconds(lambda: classify(trials).fits), 60_000 * _seconds_a_fit()
+    yield Figure(
+        "60,000 fits, from the trial table", ours, "s", theirs, "L-BFGS-B, scaled up", "200 times less"
+    )

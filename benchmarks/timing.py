@@ -1,4 +1,7 @@
-"""What every benchmark shares. A benchmark module has a function `run()` that yields `Figure`s."""
+"""What every benchmark shares. A benchmark module has a function `run()` that yields `Figure`s.
+
+With a `HEADER` of its own, it yields rows of text.
+"""
 
 import os
 import subprocess
@@ -7,6 +10,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,21 @@ class Figure:
     baseline: float | None = None
     baseline_name: str = ""
     goal: str = ""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    """Of the processor, user and system."""
+    megabytes: float
+    """At the peak."""
+
+
+def amount(value: float, unit: str) -> str:
+    if unit == "s" and value < 0.1:
+        value, unit = value * 1000, "ms"
+    if unit == "ms" and value < 0.1:
+        value, unit = value * 1000, "µs"
+    return f"{value:,.0f} {unit}" if abs(value) >= 100 else f"{value:.3g} {unit}"
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -39,17 +58,15 @@ def command(*arguments: object, folder: Path) -> None:
 
 # A process starts with its parent's peak memory on record, so a small one stands in between.
 _LAUNCHER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
+import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 
 
-def cost(*arguments: object, folder: Path, env: Mapping[str, str] | None = None) -> tuple[float, float]:
-    """Seconds and peak megabytes of `cuelab` in a fresh process (not on Windows)."""
+def cost(*arguments: object, folder: Path, env: Mapping[str, str] | None = None) -> Cost:
+    """Of `cuelab` in a fresh process, on Linux."""
     line = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "cuelab.cli", *map(str, arguments)]
-    taken, peak = map(
-        float, subprocess.check_output(line, cwd=folder, env={**os.environ, **(env or {})}).split()
-    )
-    return taken, peak / (1e6 if sys.platform == "darwin" else 1e3)
+    taken, peak = subprocess.check_output(line, cwd=folder, env={**os.environ, **(env or {})}).split()
+    return Cost(float(taken), int(peak) / 1e3)

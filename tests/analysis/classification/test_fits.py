@@ -1,6 +1,3 @@
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, optimize, stats
 
+from benchmarks.optimiser import log_likelihood as by_optimiser
 from cuelab.analysis import Settings, bayes_factors, classify, simulate
 from cuelab.analysis.classification.bayes import log_marginal
 from cuelab.analysis.classification.times import prepare_times
@@ -34,7 +32,6 @@ def heck(shared):
 
 
 def test_the_closed_form_agrees_with_a_general_optimiser():
-    by_optimiser = runpy.run_path(Path(__file__).parents[3] / "benchmarks/optimiser.py")["log_likelihood"]
     trials = targets(3, ["base_rate+pcs", "negative+ttb", "ignore+random"])
     fits = classify(trials, Settings(**AS_THEY_ARE)).fits.set_index(["participant", "model"])
     for participant, own in trials.groupby("participant"):
