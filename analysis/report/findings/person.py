@@ -37,7 +37,10 @@ def status(person: Row) -> str:
 def _runner_up(person: Row, part: str) -> str:
     if pd.isna(rival := person[f"{part}_rival"]):
         return ""
-    return f", ahead of “{strategy(rival)}” ({percent(person[f'{part}_rival_probability'])})"
+    # The rival can be more probable: one is called a guesser only on strong evidence.
+    probability = person[f"{part}_rival_probability"]
+    rank = "behind" if probability > person[f"{part}_probability"] else "ahead of"
+    return f", {rank} “{strategy(rival)}” ({percent(probability)})"
 
 
 def mechanism(person: Row) -> str:
@@ -60,7 +63,7 @@ def compensation(person: Row) -> str:
     verdict = (
         f"{VERDICTS[person['compensatory']]}: followed" if person["compensatory"] in VERDICTS else "Followed"
     )
-    return f"{verdict} the best cue in {count} in which the other cues together outvoted it."
+    return f"{verdict} the best cue in {count} in which the plain sum of all cues went against it."
 
 
 def dominance(person: Row) -> str:

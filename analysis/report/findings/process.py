@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from ...process.looks import on_board
 from ...results import Results
 from ..wording import counted, number, strategy
 from .phrases import Row, each_condition, of_people, share_of
@@ -25,6 +26,17 @@ def search(results: Results) -> list[str]:
     return (
         [f"People opened {each_condition(results, results.search, clause)}."] if len(results.search) else []
     )
+
+
+def blind_choices(results: Results, whom: "pd.Series[bool]", subject: str) -> list[str]:
+    """How often some rows of `people` chose without opening a cell, which a mean number of cells hides."""
+    if results.search.empty:
+        return []
+    trials = results.estimate.trials
+    theirs = trials[whom.to_numpy()[results.counts.case] & on_board(trials)]
+    if not (blind := (theirs["search"] == "none").sum()):
+        return []
+    return [f"{subject} chose without opening any cell in {share_of(blind, len(theirs), 'trials')}."]
 
 
 def stopping(results: Results) -> list[str]:
@@ -81,10 +93,13 @@ def switches(results: Results) -> list[str]:
     totals = changes.agg({"before": "first", "after": "first"}).assign(people=changes.size())
     totals = totals.join(changes[list(switchers.filter(regex="_before|_after"))].sum())
     for row in totals.nlargest(MOST_CHANGES, "people").reset_index().to_dict("records"):
-        who = "They" if row["people"] == len(switchers) else f"Of the {len(switchers):,}, {row['people']:,}"
+        if row["people"] < len(switchers):
+            who = f"Of the {len(switchers):,}, {row['people']:,}"
+        else:
+            who = "That person" if len(switchers) == 1 else f"These {len(switchers):,}"
         sentences.append(f"\n{who} {change(results, row)}.")
     if len(switchers) <= BY_CHANCE * len(results.people):
-        sentences.append("So few may be taken for switchers by chance.")
+        sentences.append("So few changes can appear by chance.")
     return sentences
 
 

@@ -4,10 +4,13 @@ from functools import partial
 
 import pandas as pd
 
+from ....data.trials import option_counts
 from ....modelling.behaviour import NONCOMPENSATORY
+from ...group.statistics import exact_interval
 from ...results import Results
 from ..wording import counted, listed, percent, strategy
 from .phrases import each_condition, interval, manner, of_people, share_of
+from .process import blind_choices
 
 VERDICTS = {
     "compensatory": "compensatory",
@@ -42,16 +45,19 @@ def undescribed(results: Results) -> list[str]:
         if not counts.cues:
             return ""
         cue = results.design.best_cue
-        hits, trials = counts.by_person(counts.cues[cue]).loc[whom, ["followed", "trials"]].sum()
-        if not trials:
+        told = whom.to_numpy()[counts.case] & (counts.cues[cue] >= 0)
+        if not told.any():
             return ""
-        count = share_of(hits, trials, "trials")
-        return f", and followed {results.design.cue_name(cue)} in {count} in which it favoured one option"
+        count = share_of(counts.followed(counts.cues[cue])[told].sum(), told.sum(), "trials")
+        chance = percent((1 / option_counts(results.estimate.trials)[told]).mean())
+        name = results.design.cue_name(cue)
+        return f", and followed {name} in {count} in which it favoured one option (chance is {chance})"
 
     sentences = [f"No strategy was found for {each_condition(results, people, clause)}."]
     if guesses.any():
         who = f"Of them, {guesses.sum():,}" if misfit.any() else "They"
         sentences.append(f"\n{who} could not be told from guessers{followed(guesses)}.")
+        sentences += blind_choices(results, guesses, "They")
     if misfit.any():
         who = f"The other {misfit.sum():,}" if guesses.any() else "They"
         if mostly_undescribed(results):
@@ -59,7 +65,7 @@ def undescribed(results: Results) -> list[str]:
         else:
             theirs, others = _agreed(people[misfit]), _agreed(people[described])
             count = f": the closest agrees with {theirs}, against {others} for those with a strategy"
-        sentences.append(f"\n{who} chose in a regular way that no model has{count}.")
+        sentences.append(f"\n{who} chose systematically, but unlike any model{count}.")
     return sentences
 
 
@@ -79,8 +85,8 @@ def causes(results: Results) -> list[str]:
 def mechanisms(results: Results, in_full: bool = False) -> list[str]:
     """Each condition's most common mechanism, and the choices that set it apart from the next.
 
-    It leads only if its interval lies above the next share, and most of those choices followed it. `in_full` adds
-    the intervals. Without it, closed cells get a sentence only if a mechanism leads somewhere.
+    It leads only if its interval lies above the next share, and reliably most of those choices followed it. `in_full`
+    adds the intervals. Without it, closed cells get a sentence only if a mechanism leads somewhere.
     """
     shares = results.shares("inference").sort_values("share", ascending=False, kind="stable")
     first = shares.groupby("condition").head(1).set_index("condition")
@@ -94,7 +100,7 @@ def mechanisms(results: Results, in_full: bool = False) -> list[str]:
     sided = results.counts.by_person(deciding).groupby("condition").sum()
     table = first.join([rivals.add_prefix("rival_"), sided], how="inner")
     ahead = table["low"] > others.groupby("condition")["share"].first().reindex(table.index)
-    table["leads"] = ahead & (table["followed"] > table["trials"] / 2)
+    table["leads"] = ahead & (exact_interval(*table[["followed", "trials"]].to_numpy().T)[0] > 0.5)
     if not (in_full or results.design.incomplete or table["leads"].any()):
         return []
 
@@ -122,8 +128,8 @@ def set_apart(rival: str, followed: int, trials: int) -> str:
     """The count behind a mechanism."""
     if not trials:
         return f"no trial set it apart from “{strategy(rival)}”"
-    only = "only " if followed <= trials / 2 else ""
-    return f"where “{strategy(rival)}” leads elsewhere, {only}{followed:,} of {counted(trials, 'choice')} followed it"
+    only = "only " if 0 < followed <= trials / 2 else ""
+    return f"it fits {only}{followed:,} of {counted(trials, 'choice')} that set it apart from “{strategy(rival)}”"
 
 
 def compensation(results: Results) -> list[str]:
@@ -149,8 +155,13 @@ def compensation(results: Results) -> list[str]:
 
     followed = each_condition(results, people.assign(verdict=results.verdicts), clause)
     opened = ", opened or not," if len(results.search) else ""
+    # One large difference in ratings can outweigh several small ones, so that is no vote.
+    if results.design.graded:
+        conflict = f"the plain sum of all ratings{opened} went against"
+    else:
+        conflict = f"the other cues{opened} together outvoted"
     return [
-        f"Where the other cues{opened} together outvoted the best cue, that cue was followed {followed}.",
+        f"Where {conflict} the best cue, that cue was followed {followed}.",
         f"\nNoncompensatory means siding with it over {percent(NONCOMPENSATORY)} of the time, slips aside.",
     ]
 
@@ -178,13 +189,13 @@ def weights(results: Results) -> list[str]:
 
 
 def rules(results: Results) -> list[str]:
-    """The rule that is most probable for the most people, and how many of their choices it agrees with.
+    """The rule that the most people more probably than not use, and how many of their choices it agrees with.
 
     Graded weighting spans all from equal weights to take-the-best, so it is no news. Δ has its `threshold`.
     """
 
     def clause(rows: pd.DataFrame, where: str) -> str:
-        described = rows[rows["status"] == "described"]
+        described = rows[(rows["status"] == "described") & (rows["integration_probability"] > 0.5)]
         if described.empty:
             return ""
         rule = described["integration"].mode()[0]
@@ -193,7 +204,8 @@ def rules(results: Results) -> list[str]:
         users = described[described["integration"] == rule]
         agreed, trials = (users["predicted"] * users["trials"]).sum(), users["trials"].sum()
         whom = of_people(len(users), len(rows))
-        return f"{strategy(rule)}{where} ({whom}; it agrees with {agreed:,.0f} of their {trials:,} choices)"
+        count = f"it agrees with {agreed:,.0f} of their {trials:,} choices"
+        return f"{strategy(rule)}{where} (probable for {whom}; {count})"
 
     clauses = each_condition(results, results.people, clause)
     subject = "On the opened cells, where rules often agree, the" if len(results.search) else "The"

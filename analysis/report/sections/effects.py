@@ -69,7 +69,7 @@ def exploratory(page: ReportPage, results: Results) -> None:
         "Exploratory tests. Differences in shares are in percentage points. The p values, but not the intervals, are "
         f"adjusted for all {made:,} tests"
     )
-    caption += ", which include those of single mechanisms or weights." if len(shown) < made else "."
+    caption += f", of which {made - len(shown):,} are on details and not shown." if len(shown) < made else "."
     if any(_is_joint(test) for test in shown):
         caption += (
             " A test of several levels or mechanisms at once shows its largest difference, with an interval that is "

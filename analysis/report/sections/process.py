@@ -21,7 +21,8 @@ def search(page: ReportPage, results: Results) -> None:
     if measures.empty:
         return
     page.section("Search")
-    page.state(findings.search(results))
+    everyone = pd.Series(True, results.people.index)
+    page.state([*findings.search(results), *findings.blind_choices(results, everyone, "\nOverall, they")])
     page.state(findings.stopping(results))
     page.text(
         "A cell counts once a trial, however often it was opened. Payne's index is +1 for search option by option, "
@@ -67,8 +68,16 @@ def few_changes(page: ReportPage, results: Results) -> None:
             show_course(page, results)
 
 
+def _steady(results: Results, strategies: "pd.Series[str]") -> "pd.Series[str]":
+    """Someone near the line between two strategies can cross it without a change, and keeps their more frequent one."""
+    case = pd.Series(results.counts.case, strategies.index)
+    usual = strategies.groupby(case).value_counts().groupby(level=0).idxmax().str[1]
+    return strategies.where(case.isin(results.switchers.index), case.map(usual))
+
+
 def show_course(page: ReportPage, results: Results) -> None:
     course = results.estimate.course
+    course = course.assign(strategy=_steady(results, course["strategy"]))
     course = course[course["strategy"] != ""]
     conditions = {
         name: label for name, label in drawn(results).items() if (course["condition"] == name).any()
@@ -96,6 +105,7 @@ def show_course(page: ReportPage, results: Results) -> None:
     axes[0].set_ylabel("Participants")
     label_x(figure, "Analysed trial", shares=False)
     caption = (
-        "Strategies over the session. Each row is a participant, coloured by their most probable strategy."
+        "Strategies over the session. Each row is a participant, coloured by their most probable strategy. The colour "
+        "changes only for those who probably changed."
     )
     page.figure(figure, captioned(results, caption), "course")

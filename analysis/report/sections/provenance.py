@@ -28,9 +28,9 @@ def data(page: ReportPage, results: Results) -> None:
     log = results.log
     page.section("The data")
     kept = f"{counted(len(log.trials), 'trial')} of {counted(results.design.participants, 'participant')}"
-    page.text(
-        f"{kept} were read, and {len(results.classification.trials):,} of them analysed for strategies."
-    )
+    analysed = len(results.classification.trials)
+    which = "all" if analysed == len(log.trials) else f"{analysed:,}"
+    page.text(f"{kept} were usable, and {which} of them were analysed for strategies.")
     _conditions(page, results)
     page.table(log.quality, "What was found in the files, and what was done about it.", "data_quality")
     excluded = log.sessions[log.sessions["excluded"] != ""]
@@ -44,7 +44,10 @@ def data(page: ReportPage, results: Results) -> None:
         named.rename(columns={"excluded": "reason"}), "Who was excluded, and why.", "excluded", saved=named
     )
     with page.folded("Remarks on the analysis and on single participants"):
-        page.bullets(dict.fromkeys([*results.estimate.notes, *results.classification.notes]))
+        page.bullets(results.estimate.notes)
+        page.bullets(
+            f"On MM-ML: {note}" for note in results.classification.notes if note not in results.estimate.notes
+        )
         _remarks(page, results)
 
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from ...group.strategies import ordered
 from ...results import Results
 from ..findings import strategies as findings
+from ..findings.process import many_switched
 from ..kit import COLOURS, ReportPage, panels
 from ..kit.plots import MOST_POINTS, distributions, intervals
 from ..wording import percent, strategy, with_interval
@@ -20,13 +21,7 @@ MEANINGS = {
     "delta": "Δ-inference follows the most valid cue on which the options differ by more than a threshold Δ.",
     "graded": "Graded weighting sums all cues with weights of the person's own, and errs most on close calls.",
 }
-SHARES = {
-    "inference": (
-        "inference mechanism",
-        "How missing values were treated. Shares are of the people with a strategy.",
-    ),
-    "integration": ("integration rule", "The share of people who combine the cues by each rule."),
-}
+PARTS = {"inference": "inference mechanism", "integration": "integration rule"}
 SCALES = {
     "steepness": "Steepness is 0 if all cues count alike, and 1 if they count by their validities.",
     "beside_plus": "An assumed value runs from −1 (the worst) to +1 (the best).",
@@ -48,10 +43,12 @@ def mechanisms(page: ReportPage, results: Results) -> None:
     if not results.infers:
         return
     page.section("Inferring missing values" if results.design.incomplete else "Cells that stayed closed")
+    usual = "the cue's mean" if results.design.graded else "the most frequent value"
+    high, low = _ends(results)
     page.text(
-        "Someone who uses the base rate assumes the most frequent value. Someone who uses the discrimination rate "
+        f"Someone who uses the base rate assumes {usual}. Someone who uses the discrimination rate "
         "looks at the other options' values, and at how often values differ. Each of these mechanisms is a place on "
-        "a square: what is assumed beside a +, and what beside a −."
+        f"a square: what is assumed beside {high}, and what beside {low}."
     )
     page.state(findings.mechanisms(results, in_full=True))
     show_shares(page, results, "inference")
@@ -60,15 +57,19 @@ def mechanisms(page: ReportPage, results: Results) -> None:
         _share_table(page, results, "inference")
 
 
+def _ends(results: Results) -> tuple[str, str]:
+    return ("the best value", "the worst value") if results.design.graded else ("a +", "a −")
+
+
 def cues(page: ReportPage, results: Results) -> None:
     page.section("Combining the cues")
     page.state(findings.weights(results) if results.design.preferences else findings.compensation(results))
     page.state(findings.consistency(results))
     if results.people["conflicts"].any():
         page.text(
-            "A trial in which the other cues together outvote the best one is a conflict. Reliance on the best cue is "
-            "how often a person's own weights side with it in these trials, slips aside. Consistency is how often they "
-            "take the option that their own strategy favours."
+            "The best cue is the most valid one that tells the options apart. In a conflict, the plain sum of all cues "
+            "favours another option. Reliance on the best cue is how often a person's own weights side with it in "
+            "conflicts, slips aside. Consistency is how often they take the option that their own strategy favours."
         )
     show_best_cue(page, results)
     show_weights(page, results)
@@ -101,9 +102,16 @@ def _intervals(results: Results, table: pd.DataFrame, names: dict[str, str], lab
     return intervals(groups, list(names.values()), label)
 
 
+def _shares_caption(results: Results, part: str) -> str:
+    if part == "integration":
+        return "The estimated share of people who combine the cues by each rule."
+    unknown = "missing values" if results.design.incomplete else "closed cells"
+    return f"How {unknown} were treated. Shares are of the people with a strategy."
+
+
 def show_shares(page: ReportPage, results: Results, part: str) -> None:
     if len(shares := results.shares(part)) and not page.shows(name := f"population_{part}"):
-        caption = f"{SHARES[part][1]} Lines are 95% intervals."
+        caption = f"{_shares_caption(results, part)} Lines are 95% intervals."
         page.figure(share_figure(results, shares, "Share of people"), captioned(results, caption), name)
 
 
@@ -111,8 +119,8 @@ def _share_table(page: ReportPage, results: Results, part: str) -> None:
     if (shares := results.shares(part)).empty:
         return
     table = side_by_side(results, shares, "name", with_interval(shares, "share", percent))
-    table = table.reindex(ordered(shares["name"])).rename(index=strategy).rename_axis(index=SHARES[part][0])
-    caption = f"{SHARES[part][1]} Brackets hold 95% intervals."
+    table = table.reindex(ordered(shares["name"])).rename(index=strategy).rename_axis(index=PARTS[part])
+    caption = f"{_shares_caption(results, part)} Brackets hold 95% intervals."
     if "graded" in set(shares["name"]):
         caption += " Graded weighting takes in most people who choose much as TTB or WADD do."
     page.table(table, captioned(results, caption), f"population_{part}", shares)
@@ -125,7 +133,16 @@ def _population_table(page: ReportPage, results: Results) -> None:
     groups = population.groupby("parameter")
     text = pd.concat(with_interval(rows, "estimate", parameter_spelling(str(name))) for name, rows in groups)
     table = side_by_side(results, population, "parameter", text)
+    # Conditions with more cues add their weights last.
+    kinds = pd.factorize(table.index.str.replace(r"^weight_\d+$", "weight", regex=True))[0]
+    table = table.iloc[np.argsort(kinds, kind="stable")]
     caption = "Mean estimates for people with a strategy. Brackets hold 95% intervals."
+    if len(results.search):
+        caption += " Reliance, consistency and weights refer to all cells, opened or not."
+    if many_switched(results):
+        caption += (
+            " Each person has one strategy here, so those who changed appear less consistent than they were."
+        )
     caption = " ".join([caption, *(SCALES[name] for name in table.index if name in SCALES)])
     table = table.rename(index=lambda name: parameter_name(results, name)).rename_axis(index="measure")
     page.table(table, captioned(results, caption), "population", population)
@@ -172,12 +189,13 @@ def _show_square(page: ReportPage, results: Results) -> None:
         panel.set(
             xlim=(-1.15, 1.15), ylim=(-1.35, 1.35), xticks=[-1, 0, 1], yticks=[-1, 0, 1], aspect="equal"
         )
-    high, low = ("the best value", "the worst value") if results.design.graded else ("a +", "a −")
+    high, low = _ends(results)
     figure.supxlabel(f"Value assumed beside {high}", fontsize=10)
     axes[0].set_ylabel(f"Value assumed beside {low}")
     star = "the value to be expected" if results.design.preferences else "the rational expectation"
+    unknown = "a missing value" if results.design.incomplete else "a closed cell"
     caption = (
-        "What each participant assumed of a missing value. −1 is the worst value and +1 the best. Dots are people, "
+        f"What each participant assumed of {unknown}. −1 is the worst value and +1 the best. Dots are people, "
         f"slightly jittered; squares are the named mechanisms, and the star is {star}."
     )
     page.figure(figure, captioned(results, caption), "square")

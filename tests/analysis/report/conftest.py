@@ -10,6 +10,8 @@ from cuelab.analysis.report import write_report
 from cuelab.data import read_table
 from cuelab.stimuli import load_study
 
+from .said import ADAPTING, BASE, RATE, Said, mostly
+
 
 class Written:
     """A report on disk, checked for what no report may hold."""
@@ -56,3 +58,15 @@ def planted():
         return pd.concat(parts, ignore_index=True)
 
     return trials
+
+
+@pytest.fixture(scope="session")
+def study(planted):
+    return lambda in_base, in_rate, people=24: planted(
+        "jekel2014-exp1", people, **{BASE: in_base, RATE: in_rate}
+    )
+
+
+@pytest.fixture(scope="session")
+def adapting(study):
+    return Said(study(mostly("base_rate"), mostly("discrimination_rate")), hypothesis=ADAPTING)

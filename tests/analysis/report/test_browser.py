@@ -117,9 +117,7 @@ def test_a_card_says_why_and_shows_the_patterns_with_that_persons_own_counts(ope
     page.locator("#everyone tbody tr").nth(4).click()
     assert page.inner_text("#card h3") == "Participant 3, high base rate"
     card = page.inner_text("#card")
-    assert re.search(r"discrimination rate \(\S+ probable\), ahead of “.*?leads elsewhere, \d+ of", card), (
-        card
-    )
+    assert re.search(r"discrimination rate \(\S+ probable\), ahead of “.*?it fits \d+ of", card), card
     trials = report.classification.trials.query("participant == '3' and condition == 'high_base_rate'")
     a, b = (trials.filter(regex=rf"^{option}\d$").fillna(0).to_numpy() for option in "ab")
     grids = page.locator("#card table").all()

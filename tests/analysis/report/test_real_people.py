@@ -1,6 +1,7 @@
-"""Every headline on every published data set, held against counts that plain pandas takes from the raw file."""
+"""What is said of the published data sets, held against counts that plain pandas takes from the raw file."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,11 @@ import pytest
 
 from cuelab.analysis import Settings, analyse
 from cuelab.analysis.report import headlines
+from cuelab.analysis.report.kit import ReportPage
+from cuelab.analysis.report.kit.blocks import Statement, Table
+from cuelab.analysis.report.sections import classes, cues, delta_inference
+from cuelab.analysis.report.sections import search as search_section
+from cuelab.analysis.report.sections.process import show_course
 from cuelab.data import Layout, read_logs, read_predictions
 
 DATA = {
@@ -41,6 +47,7 @@ def counted(raw):
         conflict=conflict,
         followed=conflict & (left.argmax(axis=1) == chosen),
         plain_rule=(left.sum(axis=1) == 1) & (left.argmax(axis=1) == chosen),
+        chance=1 / (~np.isnan(first)).sum(axis=1),
         told=tops.sum(axis=1) == 1,
         first_cue=(tops.sum(axis=1) == 1) & (tops.argmax(axis=1) == chosen),
         opened=raw.filter(regex=r"^search_[ab]\d$").notna().sum(axis=1) if search is None else search,
@@ -57,6 +64,7 @@ def by_condition(raw, columns):
 
 def conflicts(text, raw, results):
     assert fractions(text) == by_condition(raw, ["followed", "conflict"])
+    assert ("outvoted" in text) == (raw["a1"].nunique() == 2)  # Ratings are summed, not counted.
     own = raw.groupby(["participant", "condition"], as_index=False)[["followed", "conflict"]].sum()
     people = results.people.merge(own)
     share = people["followed"] / people["conflict"]
@@ -75,9 +83,13 @@ def undescribed(text, raw, results):
     sizes = raw.groupby("condition")["participant"].nunique()
     counts = lacking.groupby("condition").size()
     assert fractions(whom) == [(count, sizes[name]) for name, count in counts.items()]
+    if "without opening" in text:
+        guessers = raw.merge(lacking.query("status == 'guesses'"))
+        assert fractions(why.pop(1)) == [((guessers["opened"] == 0).sum(), len(guessers))]
     for sentence, (status, theirs) in zip(why, raw.merge(lacking).groupby("status"), strict=True):
         if status == "guesses":
             assert fractions(sentence) == [tuple(theirs[["first_cue", "told"]].sum())]
+            assert f"chance is {theirs.loc[theirs['told'], 'chance'].mean():.0%}" in sentence
         else:
             (agreed, trials), others = fractions(sentence)
             assert theirs["plain_rule"].sum() * 0.95 <= agreed <= trials == len(theirs)
@@ -127,6 +139,7 @@ def incomparable(text, raw, results):
 
 CHECKS = {
     "Where the other cues": conflicts,
+    "Where the plain sum": conflicts,
     "No strategy was found": undescribed,
     "The strategy fitted": agreement,
     "People opened": search,
@@ -137,19 +150,41 @@ CHECKS = {
 }
 
 
-def plain(results):
-    return [re.sub(r"(?<=\d),(?=\d{3})", "", line).replace("\u00a0", " ") for line in headlines(results)]
+def plain(lines):
+    return [re.sub(r"(?<=\d),(?=\d{3})", "", line).replace("\u00a0", " ") for line in lines]
+
+
+def shown(section, results):
+    page = ReportPage("", "")
+    section(page, results)
+    return page
+
+
+def stated(section, results):
+    return plain(block.text for block in shown(section, results).blocks if isinstance(block, Statement))
+
+
+@pytest.fixture(scope="module")
+def analysed(shared, tmp_path_factory):
+    """A data set's results, and its raw trials with their counts."""
+
+    @cache
+    def analysed(name):
+        path = shared / "people" / f"{name}.csv"
+        if name in MOST_ROWS:
+            lines = path.read_text("utf-8").splitlines(keepends=True)
+            path = tmp_path_factory.mktemp(name) / "first.csv"
+            path.write_text("".join(lines[: 1 + MOST_ROWS[name]]), "utf-8")
+        settings = Settings(formula="condition * block" if name == "rieskamp_otto2006" else "")
+        return analyse(read_logs(path, Layout(**DATA[name])), settings), counted(pd.read_csv(path))
+
+    return analysed
 
 
 @pytest.mark.parametrize("name", DATA)
-def test_every_headline_is_true_of_the_raw_file(shared, tmp_path, name):
-    path = shared / "people" / f"{name}.csv"
-    if name in MOST_ROWS:
-        lines = path.read_text("utf-8").splitlines(keepends=True)
-        (path := tmp_path / "first.csv").write_text("".join(lines[: 1 + MOST_ROWS[name]]), "utf-8")
-    settings = Settings(formula="condition * block" if name == "rieskamp_otto2006" else "")
-    results, raw = analyse(read_logs(path, Layout(**DATA[name])), settings), counted(pd.read_csv(path))
-    lines = plain(results)
+def test_every_headline_is_true_of_the_raw_file(analysed, name):
+    results, raw = analysed(name)
+    lines = plain(headlines(results))
     checks = [
         next((each for start, each in CHECKS.items() if line.startswith(start)), line) for line in lines
     ]
@@ -162,10 +197,43 @@ def test_every_headline_is_true_of_the_raw_file(shared, tmp_path, name):
         assert interaction in checks
 
 
+@pytest.mark.parametrize("name", ["walsh_gluck2016", "callaway2023"])
+def test_choices_without_a_look_are_counted(analysed, name):
+    results, raw = analysed(name)
+    assert fractions(stated(search_section, results)[0]) == [((raw["opened"] == 0).sum(), len(raw))]
+
+
+def test_the_figure_shows_as_many_changes_as_the_sentence_counts(analysed):
+    results, _ = analysed("walsh_gluck2016")
+    (chart,) = shown(show_course, results).blocks
+    rows = [row[row[:, 3] > 0] for axes in chart.figure.axes for row in axes.images[0].get_array()]
+    assert sum(len(np.unique(row, axis=0)) > 1 for row in rows) == len(results.switchers) > 0
+
+
+def test_the_weights_of_conditions_with_more_cues_stand_with_the_others(analysed):
+    blocks = shown(cues, analysed("callaway2023")[0]).blocks
+    (table,) = (block for block in blocks if isinstance(block, Table) and block.name == "population")
+    assert np.ptp([place for place, row in enumerate(table.rows) if row[0].startswith("weight")]) == 4
+
+
+def test_the_misfits_named_beside_the_classified_are_among_them(analysed):
+    results, _ = analysed("heck2017_raw")
+    misfits = results.classification.table.query("misfit_p < 0.05")
+    assert (unclassified := (misfits["error_rate"] > 0.3).sum())
+    assert f"for {len(misfits) - unclassified} of them" in stated(classes, results)[0]
+
+
+@pytest.mark.parametrize(("cue_count", "has_thresholds"), [(3, False), (4, True)])
+def test_users_of_take_the_best_alone_get_no_figure_of_thresholds(analysed, cue_count, has_thresholds):
+    results, _ = analysed(f"brusovansky2018_{cue_count}cues")
+    assert results.classification.table["integration"].eq("delta").any() == has_thresholds
+    assert shown(delta_inference, results).shows("delta_by_condition") is has_thresholds
+
+
 def test_the_headlines_on_a_table_of_predictions_are_true_of_the_raw_file(shared):
     path, table = (shared / "people" / f"glockner2009{end}.csv" for end in ("", "_predictions"))
     results = analyse(read_logs(path, Layout(cues=False)), Settings(detrend=False), read_predictions(table))
-    rule, fit = plain(results)
+    rule, fit = plain(headlines(results))
     raw = (
         pd.read_csv(path)
         .astype({"PARTICIPANT": str})

@@ -68,9 +68,12 @@ def classes(page: ReportPage, results: Results) -> None:
 
 def _counts(results: Results) -> list[str]:
     def clause(rows: pd.DataFrame, where: str) -> str:
-        classified, misfits = (rows["status"] != UNCLASSIFIED).sum(), (rows["misfit_p"] < ALPHA).sum()
-        misfitted = f" (for {misfits:,} the best model misfitted, p\u00a0<\u00a0.05)" if misfits else ""
-        return f"{of_people(classified, len(rows))}{where}{misfitted}"
+        classified = rows[rows["status"] != UNCLASSIFIED]
+        misfits = (classified["misfit_p"] < ALPHA).sum()
+        misfitted = (
+            f" (for {misfits:,} of them the best model misfitted, p\u00a0<\u00a0.05)" if misfits else ""
+        )
+        return f"{of_people(len(classified), len(rows))}{where}{misfitted}"
 
     return [f"MM-ML classified {each_condition(results, results.papers.table, clause)}."]
 

@@ -95,14 +95,15 @@ def _thresholds(page: ReportPage, results: Results) -> None:
     deltas = results.papers.deltas
     _who_is_described(page, results)
     searchers = deltas[deltas["delta"].notna() & deltas["searches"]]
-    if len(searchers):
+    if (searchers["delta_low"] > 0).any():  # Else everyone's choices are those of TTB.
         figure = distributions({"": by_condition(results, searchers, "delta")}, "Δ, as a share of the scale")
-        caption = f"The Δ of those whose best model by MM-ML is Δ-inference or TTB. {VIOLINS}"
-        page.figure(figure, captioned(results, caption), "delta_by_condition")
+        caption = (
+            "The Δ of those whose best model by MM-ML is Δ-inference or TTB. Each is the middle of the values that "
+            "fit equally well, and so above 0 even for TTB."
+        )
+        page.figure(figure, captioned(results, f"{caption} {VIOLINS}"), "delta_by_condition")
         with page.folded("Δ: means"):
-            show_means(
-                page, results, searchers, "delta", "The Δ of users of Δ-inference or TTB.", spell=_tenths
-            )
+            show_means(page, results, searchers, "delta", caption, spell=_tenths)
     with page.folded("Everyone's likelihood over Δ"):
         caption = (
             "Each participant's likelihood over Δ, one row each, sorted by their best Δ. Dark is likely."
