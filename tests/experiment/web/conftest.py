@@ -1,5 +1,4 @@
 import multiprocessing
-import socket
 import sys
 import time
 from contextlib import ExitStack, closing
@@ -12,7 +11,7 @@ from cuelab.experiment.web import Server, stopwatch, visit
 from cuelab.experiment.web.robots import Caller, Player
 from cuelab.stimuli import Study
 
-from .helpers import MODEL, PATIENCE, wait_until
+from .helpers import MODEL, PATIENCE, free_port, wait_for_port
 
 
 @pytest.fixture
@@ -51,31 +50,11 @@ def serve(tmp_path, stack):
     )
 
 
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-@pytest.fixture
-def free_port():
-    return _free_port
-
-
-def _listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-@pytest.fixture
-def listening():
-    return lambda port: wait_until(lambda: _listens(port))
-
-
 class ServerProcess:
     """A server to kill. Each is a copy of a process that has done the imports, which would take most of the time."""
 
     def __init__(self, study, folder):
-        self.study, self.folder, self.port = study, folder, _free_port()
+        self.study, self.folder, self.port = study, folder, free_port()
         self.url = f"http://127.0.0.1:{self.port}/"
         self.processes = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
         self.processes.set_forkserver_preload(["cuelab.experiment.web"])
@@ -86,7 +65,7 @@ class ServerProcess:
         names = {"study": self.study, "folder": self.folder, "port": self.port}
         self.process = self.processes.Process(target=exec, args=(program, names))
         self.process.start()
-        wait_until(lambda: _listens(self.port))
+        wait_for_port(self.port)
 
     def kill(self):
         self.process.kill()
@@ -139,8 +118,3 @@ def any_line(monkeypatch):
     """A busy machine is not taken for an outage."""
     for allowance in ("LINE", "OUTAGE", "LATE"):
         monkeypatch.setattr(stopwatch, allowance, PATIENCE)
-
-
-@pytest.fixture
-def eventually():
-    return wait_until

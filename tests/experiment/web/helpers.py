@@ -1,5 +1,6 @@
 """What the server's tests share besides fixtures."""
 
+import socket
 import time
 from urllib.request import ProxyHandler, build_opener
 
@@ -48,3 +49,16 @@ def wait_until(condition):
         assert time.monotonic() < end, "It did not happen in two minutes."
         time.sleep(0.03)
     return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for_port(port):
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    wait_until(listens)

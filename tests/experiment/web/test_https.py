@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pytest
 
+from .helpers import free_port, wait_for_port
+
 GUIDE = Path(__file__).parents[3] / "docs" / "online.md"
 LOCAL = "admin off\n local_certs\n skip_install_trust\n auto_https disable_redirects\n"
 
 
-def test_a_session_through_caddy(
-    small_study, tmp_path, stack, server_process, free_port, listening, call, eventually
-):
+def test_a_session_through_caddy(small_study, tmp_path, stack, server_process, call):
     if not shutil.which("caddy"):
         pytest.skip("needs Caddy: apt-get install caddy")
     server, port = server_process(small_study(), tmp_path / "lab"), free_port()
@@ -29,7 +29,7 @@ def test_a_session_through_caddy(
     caddy = subprocess.Popen(["caddy", "run"], cwd=tmp_path, env=os.environ | homes, stdout=log, stderr=log)
     stack.enter_context(caddy)
     stack.callback(caddy.kill)
-    listening(port)
+    wait_for_port(port)
     trust = ssl.create_default_context(cafile=tmp_path / "caddy/pki/authorities/local/root.crt")
     caller = call(server, "ann")
     caller._connection = HTTPSConnection("127.0.0.1", port, context=trust)

@@ -10,7 +10,7 @@ from cuelab.experiment.session import Setup, start_session
 from cuelab.experiment.web import Server
 from cuelab.experiment.web.recruiting import Link
 
-from .helpers import CHOICE, FIRST, answer, fetch, files, status
+from .helpers import CHOICE, FIRST, answer, fetch, files, status, wait_until
 
 
 def test_a_look_at_the_link_takes_nothing(serve, small_study, enter, call):
@@ -73,14 +73,14 @@ def test_places_are_counted_for_each_cell_whoever_frees_them(serve, small_study,
     assert overview(server.folder).cells["finished"].tolist() == [2, 1]
 
 
-def test_cells_end_up_even_when_a_third_leaves(serve, small_study, enter, call, eventually):
+def test_cells_end_up_even_when_a_third_leaves(serve, small_study, enter, call):
     target, rng = 26, Random(3)
     server = serve(small_study(4, online={"participants": target, "release_after": 0.02}))
     arrivals, finished, left = (f"p{number}" for number in range(1000)), 0, 0
     while finished < target:
         # Places are given out one at a time, so that nobody who stays is silent for long.
         caller = call(server, next(arrivals))
-        eventually(lambda caller=caller: "ending" not in caller.join()["view"])
+        wait_until(lambda caller=caller: "ending" not in caller.join()["view"])
         player = enter(server, caller.participant, key=caller.key)
         if rng.random() < 1 / 3:
             left += 1
@@ -97,12 +97,12 @@ def test_cells_end_up_even_when_a_third_leaves(serve, small_study, enter, call, 
 
 
 def test_a_slot_is_freed_also_after_a_restart_and_a_late_finisher_is_kept(
-    small_study, tmp_path, enter, serve, eventually
+    small_study, tmp_path, enter, serve
 ):
     with Server(small_study(2), tmp_path / "lab", port=0).running() as first:
         slow = enter(first, "slow", CHOICE)
     server = serve(small_study(2, online={"participants": 1, "release_after": 0.01}))
-    eventually(lambda: status(server, "slow") == "abandoned")
+    wait_until(lambda: status(server, "slow") == "abandoned")
     enter(server, "quick", "end")
     enter(server, "slow", "end", key=slow.caller.key)
     records = overview(server.folder).records
@@ -110,29 +110,25 @@ def test_a_slot_is_freed_also_after_a_restart_and_a_late_finisher_is_kept(
     assert read_record(server.folder / "slow").rows[0]["interrupted"] == 1
 
 
-def test_whoever_paused_in_the_instructions_goes_on_while_their_cell_has_a_place(
-    serve, small_study, enter, eventually
-):
+def test_whoever_paused_in_the_instructions_goes_on_while_their_cell_has_a_place(serve, small_study, enter):
     server = serve(small_study(online={"participants": 1, "release_after": 0.01}))
     caller = enter(server, "ann").caller
-    eventually(lambda: status(server, "ann") == "abandoned")
+    wait_until(lambda: status(server, "ann") == "abandoned")
     assert caller.join()["view"]["number"] == 1
 
 
-def test_somebody_can_be_withdrawn_while_the_server_runs(serve, small_study, enter, eventually):
+def test_somebody_can_be_withdrawn_while_the_server_runs(serve, small_study, enter):
     server = serve(small_study(online={"release_after": 0.01}))
     caller = enter(server, "ann", CHOICE).caller
-    eventually(lambda: status(server, "ann") == "abandoned")
+    wait_until(lambda: status(server, "ann") == "abandoned")
     withdraw(server.folder, "ann")
     assert caller.send(answer(FIRST, 0))["view"]["ending"] == "closed"
     assert CHOICE not in read_record(server.folder / "ann").answers
 
 
-def test_an_interrupted_session_of_a_lab_station_keeps_its_slot(
-    serve, small_study, enter, eventually, tmp_path
-):
+def test_an_interrupted_session_of_a_lab_station_keeps_its_slot(serve, small_study, enter, tmp_path):
     study = small_study(online={"release_after": 0.01})
     start_session(study, tmp_path / "lab", Setup("in the lab")).close()
     enter(server := serve(study), "online")
-    eventually(lambda: status(server, "online") == "abandoned")
+    wait_until(lambda: status(server, "online") == "abandoned")
     assert status(server, "in the lab") == "unfinished"

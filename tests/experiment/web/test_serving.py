@@ -23,10 +23,10 @@ from cuelab.data.sessions import export_dataset
 from cuelab.experiment.web import Server
 from cuelab.experiment.web.server import _next_connection
 
-from .helpers import fetch, files, status
+from .helpers import fetch, files, status, wait_until
 
 
-def test_the_experimenters_page_and_the_records_need_the_secret(serve, small_study, enter, eventually):
+def test_the_experimenters_page_and_the_records_need_the_secret(serve, small_study, enter):
     easy = ["+- +- +?", "-+ -+ ?+"]
     payment = {"show_up": 2, "per_correct": 0.25, "currency": "£"}
     server = serve(
@@ -39,7 +39,7 @@ def test_the_experimenters_page_and_the_records_need_the_secret(serve, small_stu
                 fetch(f"{server.url}{page}?secret={secret}")
     done = enter(server, "5f8a1c", "end", PROLIFIC_PID="5f8a1c", SESSION_ID="s77", email="a@b.invalid").caller
     enter(server, "o'neil&co", "trial/2/choice")
-    eventually(lambda: status(server, "o'neil&co") == "abandoned")
+    wait_until(lambda: status(server, "o'neil&co") == "abandoned")
     page = fetch(server.experimenter_url).decode()
     assert "1 of 3 finished" in page
     assert "<td>test, block 1 (1)</td>" in page

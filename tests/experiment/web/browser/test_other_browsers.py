@@ -11,6 +11,7 @@ from http.client import HTTPConnection
 
 import pytest
 
+from ..helpers import free_port, wait_for_port, wait_until
 from .people import Driven
 
 # Firefox looks up no name and asks nobody about anything.
@@ -31,7 +32,7 @@ QUIET = {
 
 
 @pytest.fixture
-def firefox(tmp_path, stack, free_port, listening):
+def firefox(tmp_path, stack):
     if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("needs Firefox: apt-get install firefox-esr")
     (profile := tmp_path / "profile").mkdir()
@@ -43,7 +44,7 @@ def firefox(tmp_path, stack, free_port, listening):
         subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     )
     stack.callback(browser.terminate)
-    listening(port)
+    wait_for_port(port)
     stream = stack.enter_context(
         stack.enter_context(socket.create_connection(("127.0.0.1", port), 120)).makefile("rwb")
     )
@@ -64,7 +65,7 @@ def firefox(tmp_path, stack, free_port, listening):
     return command
 
 
-def test_a_session_in_firefox(serve, small_study, firefox, eventually, any_line):
+def test_a_session_in_firefox(serve, small_study, firefox, any_line):
     def script(text):
         return firefox("ExecuteScript", script=text, args=[])
 
@@ -89,7 +90,7 @@ def test_a_session_in_firefox(serve, small_study, firefox, eventually, any_line)
     own, other = firefox("GetWindowHandle"), firefox("NewWindow", type="tab")["handle"]
     firefox("SwitchToWindow", handle=other)
     firefox("Navigate", url=f"{server.url}static/page.css")
-    eventually(lambda: script("return localStorage.seen") == "hidden")
+    wait_until(lambda: script("return localStorage.seen") == "hidden")
     firefox("SwitchToWindow", handle=own)
     person.play()
     assert "DONE-123" in script("return document.body.innerText")
@@ -104,7 +105,7 @@ def test_a_session_in_firefox(serve, small_study, firefox, eventually, any_line)
 
 
 @pytest.fixture
-def webkit(tmp_path, stack, free_port, listening):
+def webkit(tmp_path, stack):
     if not (shutil.which("WebKitWebDriver") and shutil.which("xvfb-run")):
         pytest.skip("needs WebKit: apt-get install webkit2gtk-driver xvfb")
     line = ["xvfb-run", "-a", "-s", "-screen 0 1024x768x24 -nolisten tcp", "WebKitWebDriver"]
@@ -114,7 +115,7 @@ def webkit(tmp_path, stack, free_port, listening):
     driver = subprocess.Popen([*line, f"--port={port}"], env=env, start_new_session=True, **quiet)
     stack.enter_context(driver)
     stack.callback(os.killpg, driver.pid, signal.SIGTERM)
-    listening(port)
+    wait_for_port(port)
 
     def command(name, **parameters):
         with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
