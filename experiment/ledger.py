@@ -101,10 +101,8 @@ class Ledger:
                 yield Account(record.participant, label, earnings(record), session, paid, study, record)
         for row in found.deleted:
             if row["source"] == "person":
-                session, fee = (
-                    row.get("session", row["participant"]),
-                    Decimal(row.get("show_up", row["owed"])),
-                )
+                session = row.get("session", row["participant"])
+                fee = Decimal(row.get("show_up", row["owed"]))
                 earned = Earnings(row["currency"], fee, for_choices=Decimal(row["owed"]) - fee)
                 paid = found.paid.get(session, NOTHING)
                 yield Account(row["participant"], "deleted", earned, session, paid, row.get("prolific_study"))
@@ -128,7 +126,9 @@ class Ledger:
         ]
         table = pd.DataFrame(rows, columns=["participant", "status", *parts, "paid", "due"])
         unused = [name for name in ("costs", "void", "paid") if not any(table[name])]
-        return table.drop(columns=[*unused, "due"] if "paid" in unused else unused)
+        if "paid" in unused:
+            unused.append("due")
+        return table.drop(columns=unused)
 
     @property
     def due(self) -> dict[str, Decimal]:

@@ -68,7 +68,7 @@ def run(
 
     monitor, source = Monitor(screen, windowed), "pilot" if pilot else "robot" if robot else "person"
     mark = load_markers(markers) if markers else None
-    if is_sessions_folder(study):
+    if is_folder := is_sessions_folder(study):
         out = out or Path(study)
     if resume:
         out = out or HOME / _stated_name(study)
@@ -81,23 +81,16 @@ def run(
     keys = loaded.model_dump(mode="json")
     if source == "person" and not changed:
         require_same_study(out, keys)
-    language = language or (latest_header(study).language if is_sessions_folder(study) else "en")
-    wording = texts_as_run(study if is_sessions_folder(study) else out, keys, language)
+    language = language or (latest_header(study).language if is_folder else "en")
+    wording = texts_as_run(study if is_folder else out, keys, language)
     if participant is None:
         participant = _new_id(out, source)
     if source == "person" and has_sample_consent(loaded, language):
         typer.echo(
             f"Note: the consent screen shows a sample text. Put yours under [texts.{language}].", err=True
         )
-    _conclude(
-        run_session(
-            loaded,
-            out,
-            Setup(participant, source, slot, seed, language, robot, texts=wording),
-            monitor,
-            markers=mark,
-        )
-    )
+    setup = Setup(participant, source, slot, seed, language, robot, texts=wording)
+    _conclude(run_session(loaded, out, setup, monitor, markers=mark))
 
 
 def is_sessions_folder(study: str) -> bool:

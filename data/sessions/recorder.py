@@ -51,18 +51,13 @@ def create_record(folder: Path, header: Header, plan: pd.DataFrame) -> None:
     scratch.mkdir()
     header = replace(header, started=now())
     rows = [list(row.values()) for row in plan_rows(plan)]
+    planned = {"format": FORMAT, "session": header.mark, "columns": list(plan), "rows": rows}
+    journal, _ = journal_content([Entry(header.started, "started", value=header.mark)])
+    described = json.dumps({"format": FORMAT, **asdict(header)}, indent=1, ensure_ascii=False)
     try:
-        write_whole(
-            scratch / PLAN,
-            json.dumps(
-                {"format": FORMAT, "session": header.mark, "columns": list(plan), "rows": rows}
-            ).encode(),
-        )
-        write_whole(
-            scratch / ANSWERS, journal_content([Entry(header.started, "started", value=header.mark)])[0]
-        )
-        text = json.dumps({"format": FORMAT, **asdict(header)}, indent=1, ensure_ascii=False)
-        write_whole(scratch / HEADER, text.encode())
+        write_whole(scratch / PLAN, json.dumps(planned).encode())
+        write_whole(scratch / ANSWERS, journal)
+        write_whole(scratch / HEADER, described.encode())
         rename(scratch, folder)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -150,10 +150,8 @@ class Desk:
     def reopen(self, seat: Seat) -> Recorder:
         """Somebody whose place has gone to another may still finish, if they had got as far as the trials."""
         if seat.status == "abandoned" and seat.source == "person":
-            has_place = seat.slot % self._cells in open_cells(
-                self._held(), self._cells, self.study.online.participants
-            )
-            if not (has_place or _has_seen_a_trial(read_record(seat.folders[0]))):
+            with_room = open_cells(self._held(), self._cells, self.study.online.participants)
+            if not (seat.slot % self._cells in with_room or _has_seen_a_trial(read_record(seat.folders[0]))):
                 raise Refused("full")
         return Recorder(seat.folders[0])
 

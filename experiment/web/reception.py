@@ -46,16 +46,15 @@ class Reception:
                     return await self._take(visit, message)
                 seat = await self._at_desk(self.desk.find, message)
                 if not seat and isinstance(message.step, Join):
-                    return 200, {
-                        "view": await self._at_desk(self.desk.welcome, message.participant, message.step)
-                    }
+                    view = await self._at_desk(self.desk.welcome, message.participant, message.step)
+                    return 200, {"view": view}
                 if not seat or seat.participant == message.participant:
-                    self._visits[message.participant] = visit = await self._at_desk(
-                        self._admit, message, seat
-                    )
+                    visit = await self._at_desk(self._admit, message, seat)
+                    self._visits[message.participant] = visit
                     return await self._take(visit, message)
         except Refused as refusal:
             return 403, {"view": self._notice(refusal, message)}
+        # The session has been renamed, so the message waits for that ID's turn.
         return await self.receive(message.model_copy(update={"participant": seat.participant}))
 
     def _admit(self, message: Message, seat: Seat | None) -> Visit:
@@ -103,10 +102,8 @@ class Reception:
         while True:
             await asyncio.sleep(min(patience / 4, 5))
             for participant, visit in list(self._visits.items()):
-                if (
-                    time.monotonic() - visit.seen > min(IDLE, patience)
-                    and not self._turn(participant).locked()
-                ):
+                is_idle = time.monotonic() - visit.seen > min(IDLE, patience)
+                if is_idle and not self._turn(participant).locked():
                     self._let_go(participant)
             for participant, since in list(self._silent_since.items()):
                 if time.monotonic() - since > patience:

@@ -132,7 +132,9 @@ def test_texts_go_into_a_new_file_only(tmp_path):
 def test_a_changed_study_stops_the_run_and_the_folder_stands_for_the_old_one(command, tmp_path, no_window):
     text = study_file(STUDY).read_text("utf-8")
     (tmp_path / "edited.toml").write_text(text.replace("show_up = 8", "show_up = 9"), "utf-8")
-    with pytest.raises(InputError, match=r'payment\.show_up was 8.* and is 9(.|\n)*cuelab run "lab"'):
+    with pytest.raises(
+        InputError, match=r'payment\.show_up was 8.* and is 9(.|\n)*the folder "lab" in place'
+    ):
         command("run", "edited.toml", "--out", "lab", "--participant", "new")
     assert "Slot 3" in command("run", "lab", "--participant", "new")
     assert read_record(tmp_path / "lab/new").header.study == read_record(tmp_path / "lab/007").header.study

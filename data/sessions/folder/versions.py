@@ -123,6 +123,6 @@ def require_same_study(folder: str | Path, study: Mapping[str, Any]) -> None:
     if people and (changes := differences(next(_latest_first(Path(folder), people)).study, study)):
         raise InputError(
             f"{study['name']} has changed since the last participant in {folder}: {changes}.\n"
-            f'To go on with the study as it was, give the folder in place of the study: cuelab run "{folder}"\n'
+            f'To go on with the study as it was, give the folder "{folder}" in place of the study.\n'
             "To run the changed study, give it another folder with --out, or add --changed to keep this one."
         )
