@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...data import InputError, cue_array, cue_table
 from ...data.trials import option_counts, option_indices
-from ...modelling.arrays import Bools, Floats, row_codes
+from ...modelling.arrays import Bools, Floats, row_codes, single
 from .looks import Looks, has_cues, on_board
 
 MOST_FROM_CLOSED = 1 / 3
@@ -96,7 +96,7 @@ def influence_of_cells(trials: pd.DataFrame) -> tuple[Floats, Floats]:
 
     def fitted(features: Floats) -> Normal:
         flat = Normal(np.zeros(features.shape[1]), 100**2 * np.eye(features.shape[1]))
-        return posteriors(Decisions(features.copy(), bounds, chosen, np.zeros_like(chosen)), 1, flat)
+        return posteriors(Decisions(single(features).copy(), bounds, chosen, np.zeros_like(chosen)), 1, flat)
 
     values = values * fitted(values).mean
     unseen, seen = ((values * cells[trial, :, option]).sum(axis=1) for cells in (closed, ~closed))

@@ -78,7 +78,7 @@ class Actions:
     @cached_property
     def stopping(self) -> Decisions:
         """Going on, whose features are 0, against stopping."""
-        stop = np.stack(list(self.states.stopping().values()), axis=-1)
+        stop = np.stack(list(self.states.stopping().values()), axis=-1, dtype=np.float32)
         features = np.stack([np.zeros_like(stop), stop], axis=1).reshape(-1, stop.shape[-1])
         bounds = np.arange(0, len(features) + 1, 2)
         return Decisions(features, bounds, bounds[:-1] + (self.action == NO_CELL), self.person)
@@ -87,11 +87,15 @@ class Actions:
     def opening(self) -> Decisions:
         """Among the closed cells."""
         closed = self.states.closed & self._opens
-        state, cue, option = np.nonzero(closed.transpose(2, 0, 1))
-        columns = [np.broadcast_to(each, closed.shape)[cue, option, state] for each in self.cells.values()]
+        cells = closed.shape[0] * closed.shape[1]
+        state, cell = np.nonzero(closed.reshape(cells, -1).T)
+        places = cell * closed.shape[2] + state
+        columns = [np.broadcast_to(each, closed.shape).take(places) for each in self.cells.values()]
+        features = np.array(columns, np.float32).T.copy()
         bounds = np.append(np.searchsorted(state, np.flatnonzero(self._opens)), len(state))
-        chosen = np.flatnonzero(cue * closed.shape[1] + option == self.action[state])
-        return Decisions(np.stack(columns, axis=-1), bounds, chosen, self.person[self._opens])
+        return Decisions(
+            features, bounds, np.flatnonzero(cell == self.action[state]), self.person[self._opens]
+        )
 
     @cached_property
     def cells(self) -> dict[str, np.ndarray]:

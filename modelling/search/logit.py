@@ -23,7 +23,7 @@ class Decisions(NamedTuple):
     """Sorted by person."""
 
     features: Floats
-    """Shape (alternative, feature); a decision's alternatives follow each other."""
+    """Shape (alternative, feature), best in single precision; a decision's alternatives follow each other."""
     bounds: Ints
     """Where each decision's alternatives begin, and where the last one's end."""
     chosen: Ints
@@ -38,49 +38,60 @@ class Normal(NamedTuple):
     covariance: Floats
 
 
-def posteriors(decisions: Decisions, people: int, prior: Normal, start: Floats | None = None) -> Normal:
-    """Each person's posterior, by Newton's method from `start` or the prior's mean."""
+class _Curve(NamedTuple):
+    """Each person's log density at some coefficients, with its gradient and its negative Hessian."""
+
+    at: Floats
+    height: Floats
+    slope: Floats
+    information: Floats
+
+    def of(self, who: Ints) -> "_Curve":
+        return _Curve(*(each[who] for each in self))
+
+    def times(self, mean: Floats, precision: Floats) -> "_Curve":
+        """From likelihoods to posteriors, with a normal prior."""
+        pull = (self.at - mean) @ precision
+        height = self.height - np.vecdot(pull, self.at - mean) / 2
+        return _Curve(self.at, height, self.slope - pull, self.information + precision)
+
+
+def posteriors(decisions: Decisions, people: int, prior: Normal) -> Normal:
+    """Each person's posterior."""
+    return _climb(
+        decisions, _likelihoods(decisions, np.arange(people), np.tile(prior.mean, (people, 1))), prior
+    )
+
+
+def _climb(decisions: Decisions, known: _Curve, prior: Normal) -> Normal:
+    """Newton's method, which moves the `known` likelihoods to the posteriors' modes."""
     precision = np.linalg.inv(prior.covariance)
-    first = np.searchsorted(decisions.person, np.arange(people + 1))
-    means = np.tile(prior.mean, (people, 1)) if start is None else start.copy()
-
-    def curve(at: Floats, who: Ints) -> tuple[Floats, Floats, Floats]:
-        height, slope, information = (
-            np.zeros(len(at)),
-            np.zeros(at.shape),
-            np.zeros((len(at), *precision.shape)),
-        )
-        _add_likelihoods(*decisions[:3], first[who], first[who + 1], at, height, slope, information)
-        pull = (at - prior.mean) @ precision
-        return height - (pull * (at - prior.mean)).sum(axis=1) / 2, slope - pull, information + precision
-
-    who, reach = np.arange(people), np.ones(people)
-    height, slope, information = curve(means, who)
+    who, reach = np.arange(len(known.at)), np.ones(len(known.at))
     for _ in range(MOST_STEPS):
-        step = np.linalg.solve(information[who], slope[who, :, None])[..., 0]
-        moving = (step * slope[who]).sum(axis=1) > 1e-3
-        who, step = who[moving], step[moving]
-        if not len(who):
+        here = known.of(who).times(prior.mean, precision)
+        step = np.linalg.solve(here.information, here.slope[..., None])[..., 0]
+        moving = np.vecdot(step, here.slope) > 1e-3
+        if not len(who := who[moving]):
             break
-        tried = means[who] + reach[who, None] * step
-        found = curve(tried, who)
+        tried = _likelihoods(decisions, who, known.at[who] + reach[who, None] * step[moving])
         # A step that overshoots is tried again at half its length.
-        better = found[0] >= height[who]
+        better = tried.times(prior.mean, precision).height >= here.height[moving]
         reach[who] = np.where(better, 1, reach[who] / 2)
-        for known, new in zip((means, height, slope, information), (tried, *found), strict=True):
-            known[who[better]] = new[better]
-    return Normal(means, np.asarray(np.linalg.inv(information), float))
+        for old, new in zip(known, tried, strict=True):
+            old[who[better]] = new[better]
+    return Normal(known.at, np.asarray(np.linalg.inv(known.information + precision), float))
 
 
 def learn(decisions: Decisions, people: int) -> Normal:
     """The population's means and variances."""
     size = decisions.features.shape[1]
-    prior, means = Normal(np.zeros(size), MEAN_SD**2 * np.eye(size)), None
+    prior = Normal(np.zeros(size), MEAN_SD**2 * np.eye(size))
     present = np.bincount(decisions.person, minlength=people) > 0
     if not present.any():
         return prior
+    known = _likelihoods(decisions, np.arange(people), np.zeros((people, size)))
     for _ in range(MOST_ROUNDS):
-        means, covariances = posteriors(decisions, people, prior, means)
+        means, covariances = _climb(decisions, known, prior)
         variance = np.diag(prior.covariance)
         mean = means[present].sum(axis=0) / (present.sum() + variance / MEAN_SD**2)
         squares = (means - mean) ** 2 + np.diagonal(covariances, axis1=1, axis2=2)
@@ -99,44 +110,65 @@ def log_chances(decisions: Decisions, coefficients: Floats) -> Floats:
     return np.asarray(utility[chosen] - np.logaddexp.reduceat(utility, bounds[:-1]))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _add_likelihoods(
+def _likelihoods(decisions: Decisions, who: Ints, at: Floats) -> _Curve:
+    """Of the people `who`, each `at` their own coefficients."""
+    features, bounds, chosen, person = decisions
+    firsts, ends = np.searchsorted(person, [who, who + 1])
+    rows, size = bounds[ends] - bounds[firsts], at.shape[1]
+    found = _Curve(at, np.zeros(len(at)), np.zeros(at.shape), np.zeros((len(at), size, size)))
+    work = np.empty(rows.max()), np.empty(size), np.empty((rows.max(), size))
+    for place, (first, end) in enumerate(zip(firsts.tolist(), ends.tolist(), strict=True)):
+        found.height[place] = _likelihood(
+            features, bounds, chosen, first, end, at[place], found.slope[place], *work
+        )
+        root = work[-1][: rows[place]]
+        np.dot(root.T, root, out=found.information[place])
+    return found
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _likelihood(
     features: Floats,
     bounds: Ints,
     chosen: Ints,
-    first: Ints,
-    end: Ints,
+    first: int,
+    end: int,
     coefficients: Floats,
-    height: Floats,
     slope: Floats,
-    information: Floats,
-) -> None:
-    """Add each person's log likelihood, its gradient and its negative Hessian. Plain loops compile fastest."""
-    size = features.shape[1]
-    chance, expected, centred = np.empty(len(features)), np.empty(size), np.empty(size)
-    for person in range(len(first)):
-        for decision in range(first[person], end[person]):
-            start, stop, top, total = bounds[decision], bounds[decision + 1], -1e300, 0.0
-            for row in range(start, stop):
-                utility = 0.0
-                for feature in range(size):
-                    utility += features[row, feature] * coefficients[person, feature]
-                chance[row], top = utility, max(top, utility)
-            height[person] += chance[chosen[decision]] - top
-            for row in range(start, stop):
-                chance[row] = math.exp(chance[row] - top)
-                total += chance[row]
-            height[person] -= math.log(total)
+    chance: Floats,
+    expected: Floats,
+    root: Floats,
+) -> float:
+    """The log likelihood of the decisions from `first` to `end`. Plain loops compile fastest.
+
+    Its gradient is added to `slope`. Each row of `root` becomes √chance · (features − their expectation), so that
+    rootᵀ root is the negative Hessian.
+    """
+    size, offset, height = len(slope), bounds[first], 0.0
+    for decision in range(first, end):
+        start, count, top, total = bounds[decision], bounds[decision + 1] - bounds[decision], -1e300, 0.0
+        for row in range(count):
+            utility = 0.0
             for feature in range(size):
-                expected[feature] = 0
-                for row in range(start, stop):
-                    expected[feature] += chance[row] / total * features[row, feature]
-                slope[person, feature] += features[chosen[decision], feature] - expected[feature]
-            for row in range(start, stop):
-                for feature in range(size):
-                    centred[feature] = features[row, feature] - expected[feature]
-                for feature in range(size):
-                    weight = chance[row] / total * centred[feature]
-                    if weight != 0:
-                        for other in range(size):
-                            information[person, feature, other] += weight * centred[other]
+                utility += features[start + row, feature] * coefficients[feature]
+            chance[row], top = utility, max(top, utility)
+        height += chance[chosen[decision] - start] - top
+        for row in range(count):
+            chance[row] = math.exp(chance[row] - top)
+            total += chance[row]
+        height -= math.log(total)
+        for feature in range(size):
+            expected[feature] = 0
+        for row in range(count):
+            share = chance[row] / total
+            for feature in range(size):
+                expected[feature] += share * features[start + row, feature]
+        for feature in range(size):
+            slope[feature] += features[chosen[decision], feature] - expected[feature]
+        for row in range(count):
+            weight = math.sqrt(chance[row] / total)
+            for feature in range(size):
+                root[start - offset + row, feature] = weight * (
+                    features[start + row, feature] - expected[feature]
+                )
+    return height
