@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from cuelab.analysis import work
 from cuelab.analysis.delta import MODELS, Plan, compare, comparison, describe, splits
 from cuelab.analysis.delta.description import as_array
 from cuelab.analysis.delta.differences import differences
@@ -85,9 +84,9 @@ def test_each_model_scores_as_if_fitted_alone_on_the_same_splits():
 
 def test_cores_and_batches_do_not_change_the_result(monkeypatch):
     environment, plan = simulated(), Plan(splits=12)
-    monkeypatch.setattr(work, "cpu_count", lambda: 1)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)
     whole = compare(environment, plan)
-    monkeypatch.setattr(work, "cpu_count", lambda: 3)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
     monkeypatch.setattr(splits, "WORK_AT_ONCE", 1)
     assert compare(environment, plan).models.equals(whole.models)
     assert not compare(environment, Plan(splits=12, seed=1)).models.equals(whole.models)

@@ -3,7 +3,6 @@ import re
 import numpy as np
 import pytest
 
-from cuelab.analysis import work
 from cuelab.analysis.delta import exact, fine_tuning, simulate
 from cuelab.analysis.delta.findings import simulation_findings
 from cuelab.modelling import ModelError
@@ -46,7 +45,7 @@ def test_large_samples_approach_the_exact_values():
 
 def test_the_seed_alone_settles_the_result(monkeypatch):
     def run(cores, seed):
-        monkeypatch.setattr(work, "cpu_count", lambda: cores)
+        monkeypatch.setattr("joblib.cpu_count", lambda: cores)
         return simulate(
             600, [20, 301], [NormalEnvironment((0.6, 0.5), r) for r in (0, 0.3, 0.6)], seed
         ).curves
