@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ...modelling.arrays import sums
+from ...modelling.arrays import ROUNDING, sums
 from ...modelling.behaviour import NONCOMPENSATORY
 from .parameters import Histogram
 from .sample import Sample
@@ -23,7 +23,7 @@ def compensation(sample: Sample, found: list[dict[str, Histogram]], status: np.n
     conflicts, followed = sums(evidence.unit, best >= 0), sums(evidence.unit, best == evidence.choice)
     probability = np.full(len(status), np.nan)
     for each in (condition["best_cue"] for condition in found if "best_cue" in condition):
-        probability[each.units] = (each.weights @ (each.values <= NONCOMPENSATORY)).clip(0, 1)
+        probability[each.units] = (each.weights @ (each.values <= NONCOMPENSATORY + ROUNDING)).clip(0, 1)
     probability[(status != "described") | (sample.fit.status != "described")] = np.nan
     verdicts = {
         "guesses": status == "guesses",

@@ -50,6 +50,9 @@ def regression_of(
         same = np.array_equal(unit, evidence.unit)
         estimated = estimated.join((search if same else SearchFit(evidence.trials, unit)).scores)
     scores = estimated.set_axis(row[first]).join(_raw(plan.trials, plan.row), how="right")
+    if "opening_limit" in plan.trials and "best_cue" in scores:  # Under a limit, nobody meets a conflict.
+        limited = plan.row[plan.trials["opening_limit"].notna()]
+        scores["best_cue"] = scores["best_cue"].mask(scores.index.isin(limited))
     scores = scores.dropna(axis=1, how="all")
     outcomes = [declared(str(name)) for name in scores.columns]
     # The weights keep their place behind steepness, and a user's mechanisms theirs behind ours.

@@ -14,7 +14,7 @@ from benchmarks.sample import PAPER, Sample, table_b1
 from cuelab.analysis import Settings, bayes_factors, classify, estimate, simulate
 from cuelab.data import InputError, cue_table
 from cuelab.modelling import GradedEnvironment, Prediction, combine
-from cuelab.stimuli import load_study
+from cuelab.stimuli import Study, load_study
 
 CASE = ["participant", "condition"]
 STUDY, B1 = load_study("jekel2014-exp1"), table_b1()
@@ -142,6 +142,15 @@ def test_the_verdict_follows_the_conflicts(model, verdict):
     assert found.people["compensatory"].value_counts(normalize=True)[verdict] > 0.8
 
 
+def test_siding_with_the_best_cue_in_exactly_four_of_five_conflicts_is_not_above_the_line():
+    # Weighted by validity − .5, the best cue wins the first four conflicts, and loses the last.
+    patterns = ["+-- ++- -+- -+-", "+-- ++- -++ -+-", "+-- +++ -+- -+-", "+-- --- -+- -+-", "+-- -++ -+- -+-"]
+    keys = {"format": 3, "name": "five", "options": 3, "patterns": patterns}
+    keys |= {"cues": {"validities": [0.82, 0.74, 0.68, 0.62]}, "phases": [{"kind": "test", "repeats": 6}]}
+    people = estimate(simulate(Study.model_validate(keys), 12, "ignore+wadd").trials).people
+    assert people["compensatory_probability"].median() > 0.9
+
+
 def test_without_conflicts_it_cannot_be_told():
     obvious = pd.DataFrame({"participant": np.arange(200) // 20, "choice": "A"})
     found = estimate(obvious.assign(a1=1, a2=1, a3=1, b1=-1, b2=-1, b3=-1, v1=0.9, v2=0.8, v3=0.7))
@@ -198,6 +207,7 @@ def test_nobody_meets_a_conflict_where_openings_are_limited():
     found = estimate(simulate("attraction-search", 6, "neutral+wadd").trials)
     limited = found.trials.dropna(subset="opening_limit")["condition"]
     assert set(found.people[found.people["condition"].isin(limited)]["conflicts"]) == {0}
+    assert found.scores["best_cue"].isna().equals(found.scores["condition"].isin(limited))
 
 
 def test_among_four_options_ttb_is_told_from_wadd_and_chances_follow_the_letters():
