@@ -1,5 +1,6 @@
 """`cuelab demo` and `cuelab simulate`."""
 
+import json
 import os
 import shlex
 import sys
@@ -92,6 +93,8 @@ def simulate(
     """Write the trials of simulated participants, and the models they followed."""
     from .. import analysis
     from ..data import results_folder, write_table
+    from ..data.logs.records import SIMULATED_STUDY
+    from ..experiment.texts import text_table
     from ..modelling import Noise
     from ..stimuli import load_study
 
@@ -105,5 +108,7 @@ def simulate(
         )
         write_table(simulation.trials, folder / "trials.csv")
         write_table(simulation.truth, folder / "truth.csv")
+        run = {"study": design.model_dump(mode="json"), "texts": text_table(design, "en")}
+        (folder / SIMULATED_STUDY).write_text(json.dumps(run, indent=1), encoding="utf-8")
         record_options(context, folder)
     print(f"Simulated {len(simulation.trials):,} trials (N = {participants:,}): {out / 'trials.csv'}")

@@ -117,7 +117,7 @@ def read_logs(
         rules,
         account.rows(len(trials)),
         participants,
-        studies_of(records),
+        studies_of(records, sources),
         _asked(given, layout, barred),
         foreign,
     )

@@ -1,5 +1,6 @@
 """What cuelab's own records and exports hold: typed trials, and what is known of each person."""
 
+import json
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,9 @@ import pandas as pd
 from ..errors import InputError
 from ..files.grid import Table
 from ..files.numbers import to_numbers
+from ..files.results import written_by
 from ..files.tables import read_table
+from ..files.text import checksum
 from ..sessions import Record
 from ..sessions.record import ESTIMATES
 from .cells.column import selected
@@ -22,6 +25,8 @@ from .participants.exclusions import SESSION_COLUMNS
 from .paths import EXPORTED_TRIALS
 from .sources import Source
 
+SIMULATED_STUDY = "study.json"
+"""Beside simulated trials: their study and its texts."""
 _ESTIMATE_COLUMNS = ["participant", "condition", "phase", *ESTIMATES]
 _OF_THE_SESSION = ("cell", "language", "interruptions", "started", "ended", "study", "device")
 """An export's further columns that are not about the person."""
@@ -111,13 +116,20 @@ def _exported(trials: Path, kind: str, needed: list[str]) -> list[dict[Any, Any]
     return table.assign(**{str(name): to_numbers(table[name], path) for name in numeric}).to_dict("records")
 
 
-def studies_of(records: list[Record]) -> tuple[dict[str, Any], ...]:
-    """Each way in which the records' study was run."""
+def studies_of(records: list[Record], sources: list[Source]) -> tuple[dict[str, Any], ...]:
+    """Each way in which the study of the records, or of a simulation, was run."""
+    runs = [
+        {name: getattr(record.header, name) for name in ("study", "texts", "language", "online")}
+        for record in records
+    ]
+    for path in (each.path.with_name(SIMULATED_STUDY) for each in sources if each.is_own and each.is_table):
+        written = written_by(path.parent).get("simulate", {})
+        if path.is_file() and checksum(path) == written.get(path.name):
+            runs.append(json.loads(path.read_bytes()) | {"language": "en", "online": False})
     studies: list[dict[str, Any]] = []
-    for record in records:
-        study = {name: getattr(record.header, name) for name in ("study", "texts", "language", "online")}
-        if study not in studies:
-            studies.append(study)
+    for run in runs:
+        if run not in studies:
+            studies.append(run)
     return tuple(studies)
 
 

@@ -4,7 +4,9 @@ import re
 import pandas as pd
 import pytest
 
+from cuelab.analysis.results import DesignFacts
 from cuelab.cli.simulate import invitation
+from cuelab.data import read_logs
 from cuelab.stimuli import BUILT_IN, load_study, read_patterns
 
 
@@ -27,6 +29,15 @@ def test_the_demos_command_suits_the_terminal_and_the_python():
     assert "\n  '/a b/python' -m cuelab.cli serve" in invitation(
         "/a b/python", has_window=False, windows=False
     )
+
+
+def test_a_simulation_carries_its_study_unless_that_was_edited(cuelab, tmp_path):
+    cuelab("simulate", "hotels", "--participants", 2, "--out", "sim")
+    for path in "sim", "sim/trials.csv":
+        facts = DesignFacts.of(read_logs(tmp_path / path))
+        assert (facts.cue_name(0), facts.texts["options"]) == ("“Price per night”", "hotels")
+    (tmp_path / "sim" / "study.json").write_text("{")
+    assert DesignFacts.of(read_logs(tmp_path / "sim")).study is None
 
 
 def test_simulated_trials_classify_with_no_options(cuelab, tmp_path):
