@@ -1,5 +1,7 @@
 """The Design and Materials sections."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -7,10 +9,10 @@ from ...data import cue_array, numbered
 from ...stimuli import Study, counterbalancing
 from ...stimuli.patterns import spell
 from ...stimuli.sections.cues import MISSING_RATES
-from ...stimuli.sections.keys import in_language
+from ...stimuli.sections.keys import found
 from ...stimuli.sections.spelling import OPEN
 from ..group.conditions import in_order
-from ..report.wording import percent
+from ..report.wording import capitalised, percent
 from .facts import Method, count, proportion, series, span
 
 MOST_TABLED = 24
@@ -34,6 +36,7 @@ def design(method: Method, gaps: bool = True) -> list[str]:
     elif gaps:
         sentences.append("[[What distinguished the conditions.]]")
     if study:
+        sentences += _wordings(method, study) if gaps else []
         sentences += _allocation(method, study, gaps)
     elif gaps:
         sentences.append("[[How participants were assigned to conditions or their orders.]]")
@@ -44,23 +47,44 @@ def design(method: Method, gaps: bool = True) -> list[str]:
     return method.paragraphs(sentences)
 
 
+def _wordings(method: Method, study: Study) -> list[str]:
+    """The conditions' own texts, in English if there are such. What a session fills in becomes a gap."""
+
+    def quoted(texts: dict[str, dict[str, str]]) -> str:
+        own = texts.get("en") or next(iter(texts.values()), {})
+        lines = (" ".join(text.split()).replace("{", "[[").replace("}", "]]") for text in own.values())
+        return series(f"“{line}”" for line in lines if line)
+
+    passages = method.where({name: quoted(study.condition(name).texts) for name in method.labels})
+    return [
+        f"In {names}, the wording <included|includes> {passage}{'' if re.search('[.?!]”$', passage) else '.'}"
+        for passage, names in passages.items()
+        if names
+    ]
+
+
 def _allocation(method: Method, study: Study, gaps: bool) -> list[str]:
-    """Only online is a group sure to be assigned. In the lab it can be given by hand, as for young and old people."""
-    cells, assigned = counterbalancing(study), method.design.online == {True}
+    """Only online is a cell sure to be assigned. In the lab it can be given by hand, as for young and old people."""
+    cells, between = counterbalancing(study), len(study.groups) > 1
     balanced = {
-        "the assignment to conditions": len(study.groups) > 1 and assigned,
         "the order of the conditions": len(study.groups[0]) > 1,
         "the order of the two rates on the screen": len({cell.columns for cell in cells}) > 1,
         "the order of the sets of learning trials": len({cell.learning_sets for cell in cells}) > 1,
     }
-    what = series(name for name, applies in balanced.items() if applies)
-    if assigned or len(study.groups) == 1:
-        rotation = f"allocated in rotation to {count(len(cells), 'cell')}"
-        return [f"Participants <were|are> {rotation}, which <counterbalanced|counterbalance> {what}."]
-    sentences = [f"Within each group, the design <counterbalanced|counterbalances> {what}."] if what else []
-    if gaps:
+    orders, sentences = series(found(balanced)), []
+    if orders:
+        whose = "Within each group, the" if between else "The"
+        own = count(len(cells) // len(study.groups), "cell")
+        sentences.append(f"{whose} design <counterbalanced|counterbalances> {orders}, in {own}.")
+    if method.design.online == {True}:
         sentences.append(
-            "[[Whether the groups <were|are> assigned in rotation, or observed, like age groups.]]"
+            "Assignment was not random: In order of arrival, each participant went to the emptiest of the "
+            f"design's {count(len(cells), 'cell')}."
+        )
+    elif between and gaps:
+        sentences.append(
+            "[[Whether the groups <were|are> filled evenly in order of arrival, as cuelab does by default, or "
+            "observed, like age groups.]]"
         )
     return sentences
 
@@ -85,7 +109,7 @@ def _differences(method: Method) -> list[str]:
     varies = method.conditions.nunique(dropna=False) > 1
     sizes = method.design.shapes.groupby("condition")[["options", "cues"]].max().nunique() > 1
     rates_used = bool(method.design.incomplete) or method.conditions["adaptive"].any()
-    found = {
+    differs = {
         "the number of options": sizes["options"],
         "the number of cues": sizes["cues"],
         "the cues' validities": varies[numbered(method.conditions, "v")].any(),
@@ -98,22 +122,22 @@ def _differences(method: Method) -> list[str]:
         settings = [study.setting(condition) for condition in study.conditions]
         others: dict[str, list[object]] = {
             "the number of missing values": [each.cues.missing for each in settings],
-            "how often values are missing": [
+            "how often values <were|are> missing": [
                 each.cues.model_dump(include=set(MISSING_RATES)) for each in settings
             ],
-            "the feedback [[say how]]": [
+            "which option the feedback <called|calls> better": [
                 [pattern.better for pattern in each.stated if pattern.better] for each in settings
             ],
-            "the number of cells that can be opened": [each.board.limit for each in settings],
+            "the number of cells that <could|can> be opened": [each.board.limit for each in settings],
             "the display": [
                 (each.display, each.board.opens, each.board.stays_open, each.cues.names, each.cues.values)
                 for each in settings
             ],
             "the payoffs": [each.payment for each in settings],
-            "the wording [[say how]]": [each.texts for each in settings],
+            "the wording": [each.texts for each in settings],
         }
-        found |= {name: any(value != values[0] for value in values) for name, values in others.items()}
-    return [name for name, differs in found.items() if differs]
+        differs |= {name: any(value != values[0] for value in values) for name, values in others.items()}
+    return found(differs)
 
 
 def materials(method: Method) -> list[str]:
@@ -143,10 +167,8 @@ def _cues(method: Method) -> list[str]:
         sentences.append(f"Cues were put on one scale from their own ranges ({ranges}).")
     elif method.study and (cues := method.study.cues).own_scales:
         ends = (cues.ends(cue) for cue in range(cues.count))
-        names = [f"“{in_language(name, 'en')}”" for name in cues.names]
-        names = names or [f"cue {cue + 1}" for cue in range(cues.count)]
         ranges = series(
-            f"{worst:g} to {best:g} for {name}" for name, (worst, best, _) in zip(names, ends, strict=True)
+            f"{worst:g} to {best:g} for {facts.cue_name(cue)}" for cue, (worst, best, _) in enumerate(ends)
         )
         sentences.append(f"From worst to best, the cues' scales <ran|run> from {ranges}.")
     elif facts.graded and facts.scale:
@@ -179,7 +201,7 @@ def _missing(method: Method) -> str:
             counts = pd.Series([method.study.setting(own["condition"].iloc[0]).cues.missing])
         if counts.min() == 0 < counts.max():
             share = percent(own.loc[counts > 0, "trials"].sum() / own["trials"].sum())
-            return f"up to {count(counts.max(), 'missing value')} ({share} of trials had any)"
+            return f"up to {count(counts.max(), 'missing value')} ({share} of trials <had|have> any)"
         return span(counts, "missing value")
 
     stated = method.each_condition(missing, method.design.shapes)
@@ -238,7 +260,9 @@ def _amount(method: Method) -> str:
     if method.is_plan:
         most = "at most " if method.study and any(phase.stops_early for phase in method.study.tests) else ""
         return f"A participant contributes {most}{stated}{each} to the analysis."
-    return f"Each participant had {stated} with these patterns{each}."
+    if method.study:
+        return f"Each participant had {stated} with these patterns{each}."
+    return f"For each participant, the log holds {stated} with these patterns{each}."
 
 
 def pattern_table(method: Method) -> tuple[list[str], list[list[str]], str, str] | None:
@@ -256,18 +280,21 @@ def pattern_table(method: Method) -> tuple[list[str], list[list[str]], str, str]
     examples = examples.sort_values("number", kind="stable")
     if not shared:
         examples = in_order(examples, method.conditions)
-    graded, cues = facts.graded, len(numbered(examples, "a"))
-    header = ["Condition", "Pattern", *(f"Cue\u00a0{cue + 1}" for cue in range(cues))]
-    numbers = examples.groupby("condition").cumcount() + 1 if not shared else range(1, len(examples) + 1)
-    rows = [
-        [method.labels[name] if number == 1 else "", str(number), *_pairs(pattern, graded)]
-        for name, number, pattern in zip(examples["condition"], numbers, cue_array(examples), strict=True)
-    ]
-    first = 1 if shared else 0
+    cues = cue_array(examples)
+    names = (capitalised(facts.cue_name(cue)).strip("“”") for cue in range(cues.shape[1]))
+    header = ["Pattern", *(name.replace("Cue ", "Cue\u00a0") for name in names)]
+    rows = [[str(number), *_pairs(pattern, facts.graded)] for number, pattern in enumerate(cues, 1)]
+    if not shared:
+        header.insert(0, "Condition")
+        numbers = examples.groupby("condition").cumcount() + 1
+        rows = [
+            [method.labels[name] if number == 1 else "", str(number), *row[1:]]
+            for name, number, row in zip(examples["condition"], numbers, rows, strict=True)
+        ]
     note = "Each cell gives the cue's value for each option in turn."
-    if np.isnan(cue_array(examples)).any():
+    if np.isnan(cues).any():
         note += " A question mark stands for a missing value."
-    return header[first:], [row[first:] for row in rows], "Cue patterns", note
+    return header, rows, "Cue patterns", note
 
 
 def _pairs(pattern: np.ndarray, graded: bool) -> list[str]:

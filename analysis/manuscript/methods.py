@@ -8,16 +8,16 @@ import pandas as pd
 from ...modelling import model_set
 from ...modelling.behaviour import NONCOMPENSATORY
 from ..classification.times import WINSOR_SDS
-from ..estimation.compensation import SURE
+from ..estimation.compensation import FEWEST_CONFLICTS, SURE
 from ..regression.effects import EFFECT_SD
 from ..regression.overlap import ALIKE
 from ..report.findings.phrases import manner
 from ..report.wording import percent, strategy
 from ..results import Results
 from .design import design, materials
-from .facts import Method, proportion, series
+from .facts import Method, count, proportion, series
 
-MEASURES = {"choice": "choices", "time": "response times", "confidence": "confidence ratings"}
+MEASURES = {"choice": "choices", "time": "decision times", "confidence": "confidence ratings"}
 RULES = {
     "ttb": "take-the-best (TTB; Gigerenzer & Goldstein, 1996)",
     "wadd": "weighted adding (WADD)",
@@ -39,7 +39,7 @@ def analysis(results: Results, mmml: bool) -> list[str]:
     """`mmml` says whether the reader gets to see the classification by MM-ML."""
     paragraphs = (
         _trials(results) + _mixture(results),
-        _behaviour(results),
+        _behaviour(results, mmml),
         _process(results),
         _regression(results),
         _mmml(results) + _after_jekel(results) if mmml else [],
@@ -108,7 +108,7 @@ def _mixture(results: Results) -> list[str]:
 def _measures(results: Results) -> list[str]:
     estimate, sentences = results.estimate, []
     if len(coupling := estimate.coupling) and "choice" in estimate.measures:
-        shares = series(f"{percent(share)} for {MEASURES[name]}" for name, share in coupling.to_numpy())
+        shares = series(map(percent, coupling.to_numpy()[:, 1]))
         sentences.append(
             f"{series(MEASURES[name] for name in coupling['measure']).capitalize()} entered as regressions on each "
             "strategy's predictions, weighted by the estimated share of participants in whom they followed the same "
@@ -124,7 +124,7 @@ def _measures(results: Results) -> list[str]:
     return sentences
 
 
-def _behaviour(results: Results) -> list[str]:
+def _behaviour(results: Results, mmml: bool) -> list[str]:
     sentences = []
     if "choice" in results.estimate.measures:
         sentences.append(
@@ -134,23 +134,36 @@ def _behaviour(results: Results) -> list[str]:
             "choices with which a fitted strategy agrees is a posterior mean, on the same trials that it was fitted to."
         )
     if results.people["conflicts"].any():
-        sentences.append(
-            "A conflict is a trial in which the other cues together outvote the best one that discriminates, and "
-            "reliance on the best cue is the share of conflicts in which a participant's strategy sides with that cue. "
-            f"Participants were called noncompensatory if it was above {proportion(NONCOMPENSATORY)}, and compensatory "
-            f"if not, provided that this had a probability of at least {proportion(SURE)} and their own count agreed."
-        )
-    if "rational_choices" in results.regression.outcomes:
+        sentences += _conflicts(results)
+    if "rational_choices" in (
+        results.regression.outcomes if mmml else set(results.regression.effects["outcome"])
+    ):
+        given = "all of a pattern's values, opened or not" if len(results.search) else "the values shown"
         best = (
             "had the highest expected criterion" if results.design.graded else "was the best by naïve Bayes"
         )
-        sentences.append(f"A choice counted as rational if, given the values shown, its option {best}.")
+        sentences.append(f"A choice counted as rational if, given {given}, its option {best}.")
     if results.infers:
         sentences.append(
             "To count the choices that followed one mechanism where another leads elsewhere, values were combined by "
-            "the participant's own estimated weights or lexicographic rule."
+            "the participant's own fitted rule and weights."
         )
     return sentences
+
+
+def _conflicts(results: Results) -> list[str]:
+    always = ", whatever a missing value is taken for" if results.design.incomplete else ""
+    line = proportion(NONCOMPENSATORY)
+    return [
+        "A conflict is a trial in which the plain sum of all cues favours another option than the best cue that "
+        f"discriminates{always}.",
+        *(["None was counted where openings were limited."] if results.design.limited else []),
+        "Reliance on the best cue is the share of conflicts in which a participant's fitted strategy, without its "
+        f"errors, sides with that cue. Participants with {count(FEWEST_CONFLICTS)} or more conflicts were called "
+        f"noncompensatory if their reliance was above {line} with a probability of at least {proportion(SURE)}, and "
+        "they followed the best cue in more than half of their conflicts. They were called compensatory if it was as "
+        f"probably at most {line}, and they followed that cue in under {percent(NONCOMPENSATORY)}.",
+    ]
 
 
 def _process(results: Results) -> list[str]:
@@ -183,8 +196,9 @@ def _regression(results: Results) -> list[str]:
     effects = regression.effects
     if effects.empty:
         return []
+    formula = str(regression.formula).replace("*", "×")
     sentences = [
-        f"Each outcome was scored for each participant and cell, and entered a linear model ({regression.formula}) "
+        f"Each outcome was scored for each participant and cell, and entered a linear model ({formula}) "
         "with errors clustered by participant (CR2; Bell & McCaffrey, 2002) and small-sample F tests (Pustejovsky & "
         "Tipton, 2018). Estimated outcomes were scored under one prior for all cells and corrected for its shrinkage, "
         "so a mean can pass the bounds of its scale."

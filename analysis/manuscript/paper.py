@@ -48,22 +48,22 @@ def write(results: Results, folder: Path) -> Path:
     return document.save(folder / "manuscript.docx")
 
 
-def _method(document: Document, results: Results, mmml: bool) -> None:
-    method = Method(results.design)
-    document.heading("Method")
-    document.section("Participants", participants(results))
+def describe(document: Document, method: Method) -> None:
+    """The sections that a manuscript shares with its preregistration."""
     document.section("Design", design(method))
     *described, last = materials(method)
-    table = pattern_table(method)
-    document.section(
-        "Materials",
-        [*described, f"{last} {document.upcoming('Table')} lists the patterns." if table else last],
-    )
-    for paragraph in presentation(method):
-        document.paragraph(paragraph)
+    if table := pattern_table(method):
+        last += f" {document.upcoming('Table')} lists the patterns."
+    document.section("Materials", [*described, last, *presentation(method)])
     if table:
         document.table(*table)
     document.section("Procedure", procedure(method))
+
+
+def _method(document: Document, results: Results, mmml: bool) -> None:
+    document.heading("Method")
+    document.section("Participants", participants(results))
+    describe(document, Method(results.design))
     document.section("Analysis", analysis(results, mmml))
     known = {*MANNERS, *RULES, *NAMES}
     if own := [name for name in results.estimate.shares["name"].unique() if name not in known]:

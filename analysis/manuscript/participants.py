@@ -7,6 +7,8 @@ from ..results import Results
 from .facts import count, series
 
 NOT_PEOPLE = {"simulated": "simulated", "robot": "simulated by a robot that played the task"}
+REHEARSALS = ("pilot", *NOT_PEOPLE)
+CONDUCT = {"control_failed": "failed the control questions", "attention_failed": "failed an attention check"}
 GENDERS = {"female": "female", "male": "male", "other": "non-binary or another gender"}
 
 
@@ -26,7 +28,10 @@ def participants(results: Results) -> list[str]:
     log, design = results.log, results.design
     names, simulated = results.people["participant"].unique(), design.simulated
     sample = count(len(names), "simulated participant" if simulated else "participant")
-    reasons = log.sessions.loc[log.sessions["excluded"] != "", "excluded"].value_counts(sort=False).to_dict()
+    sessions = log.sessions.reindex(columns=["source", "excluded", *CONDUCT])
+    # The researcher's own pilots and robots were never participants.
+    sessions = sessions[sessions["source"].isin(design.sources) | ~sessions["source"].isin(REHEARSALS)]
+    reasons = sessions.loc[sessions["excluded"] != "", "excluded"].value_counts(sort=False).to_dict()
     if idle := design.participants - len(names):
         reasons["no choice in the analysed trials"] = idle
     sentences = [provenance(design.sources)]
@@ -39,10 +44,13 @@ def participants(results: Results) -> list[str]:
         )
     else:
         sentences.append(f"The sample comprised {sample}; nobody on record was excluded.")
-    # The first row counts those that were used.
-    if len(rows := log.rows[1:]):
+    kept = sessions[sessions["excluded"] == ""]
+    for column, deed in CONDUCT.items():
+        if failed := (kept[column] > 0).sum():
+            sentences.append(f"The sample includes {count(failed, 'participant')} who {deed}.")
+    if len(rows := log.rows[~log.rows["fate"].isin(["Used", "Trials of excluded participants"])]):
         fates = "; ".join(f"{fate[0].lower()}{fate[1:]}: {size:,}" for fate, size in rows.to_numpy())
-        sentences.append(f"Some of the logs' {log.rows['count'].sum():,} rows were left out ({fates}).")
+        sentences.append(f"Some rows of the logs were left out ({fates}).")
     if simulated:
         sentences.append(
             "The task is described below as a person would meet it. [[How responses were simulated.]]"

@@ -1,7 +1,12 @@
 """What participants did: from the records' own study, or as far as another lab's log shows it."""
 
 from functools import partial
+from itertools import chain, repeat
 
+import numpy as np
+
+from ...data.trials import option_letters
+from ...modelling.rules import ttb, wadd
 from ...stimuli import Study
 from ...stimuli.phases import Phase, Test, TrialPhase
 from ...stimuli.phases.questionnaire import Questionnaire
@@ -21,22 +26,43 @@ QUESTIONS = {
 def procedure(method: Method) -> list[str]:
     if not (study := method.study):
         return _from_the_log(method)
-    checked = " and <answered|answer> questions on them" if study.control_questions else ""
     opening = [
         _setting(method),
         "[[The setting and equipment, and the length of a session.]]",
-        f"After giving consent, participants <read|read> the instructions{checked}.",
-        "Trials <came|come> in random order, and the options' places on the screen <were|are> randomized.",
+        *_instructions(method, study),
+        _order(study),
     ]
-    steps = [_step(method, study, phase) for phase in study.phases]
-    leads = ["The session <began|begins> with", *["This <was|is> followed by"] * (len(steps) - 1)]
-    if len(steps) == 1:
-        leads = ["The session <consisted|consists> of"]
-    elif len(steps) > 2:
-        leads[2:] = ["Then there <was|is>"] * (len(steps) - 3) + ["The session <ended|ends> with"]
-    session = [f"{lead} {step}" for lead, step in zip(leads, steps, strict=True)]
-    return method.paragraphs(
-        opening, session, [*_payment(method, study), "Everyone who <finished|finishes> <was|is> debriefed."]
+    first, *later = (_step(method, study, phase) for phase in study.phases)
+    leads = chain(["This <was|is> followed by"], repeat("Then there <was|is>"))
+    session = [
+        f"The session <began|begins> with {first}",
+        *(f"{lead} {step}" for lead, step in zip(leads, later, strict=False)),
+        "The session <ended|ends> with a debriefing.",
+    ]
+    return method.paragraphs(opening, session, _payment(method, study))
+
+
+def _instructions(method: Method, study: Study) -> list[str]:
+    read = "After giving consent, participants read the instructions"
+    played = [(phase, setting) for phase, setting in study.settings() if isinstance(phase, TrialPhase)]
+    has_topics = any(
+        setting.cues.is_plain or setting.display.columns or phase.has_missing(setting)
+        for phase, setting in played
+    )
+    if not (study.control_questions and has_topics):
+        return [f"{read}."]
+    stopped = "Online, whoever failed these three times could not go on to the trials."
+    return [
+        f"{read} and <answered|answer> questions on them.",
+        stopped if True in method.design.online else "",
+    ]
+
+
+def _order(study: Study) -> str:
+    block = "Apart from adaptive trials, a block's" if any(map(_adapts, study.phases)) else "A block's"
+    return (
+        f"{block} trials <came|come> in random order, and each option <stood|stands> in each place on the screen "
+        "equally often, give or take one."
     )
 
 
@@ -76,9 +102,10 @@ def _step(method: Method, study: Study, phase: Phase) -> str:
     if phase.kind == "inference":
         sentences.append("After each choice, participants <guessed|guess> the missing values.")
     if phase.confidence:
-        sentences.append("Confidence in each choice <was|is> rated on a slider.")
+        sentences.append("Confidence in each choice <was|is> rated on a slider, scored from −100 to 100.")
     if phase.feedback:
         sentences.append(where_it_holds(method, partial(_feedback, phase), phase))
+        sentences.append(where_it_holds(method, _rewarded, phase) if phase.repeats else "")
     elif phase.kind == "test":
         sentences.append("There <was|is> no feedback.")
     if phase.break_every:
@@ -86,7 +113,7 @@ def _step(method: Method, study: Study, phase: Phase) -> str:
     return " ".join(filter(None, [*sentences, *departures(method, study, phase)]))
 
 
-def _adapts(phase: TrialPhase) -> bool:
+def _adapts(phase: Phase) -> bool:
     return isinstance(phase, Test) and phase.adaptive is not None
 
 
@@ -138,11 +165,26 @@ def _gaps(setting: Setting) -> str:
 def _feedback(phase: TrialPhase, setting: Setting) -> str:
     clause = f"feedback <showed|shows> which option <was|is> the {'better one' if setting.options == 2 else 'best'}"
     if phase.reveal and phase.is_random and setting.cues.any_missing:
-        clause += " and what <had|has> been missing" + (" in the random patterns" if phase.repeats else "")
+        clause += " and the missing values" + (" in the random patterns" if phase.repeats else "")
     stated = {bool(pattern.better) for pattern in setting.stated} if phase.repeats else set()
     sources = {True: "fixed by the design", False: "drawn at random according to the validities"}
     how = series((sources[each] for each in sorted(stated)), last="or")
     return f"{clause}; for each of the study's patterns, that option <was|is> {how}" if how else clause
+
+
+def _rewarded(setting: Setting) -> str:
+    """Which rule pays where the design fixes the feedback."""
+    better = [pattern.better for pattern in setting.stated]
+    if not all(better) or np.isnan(setting.patterns).any():
+        return ""
+    lexicographic, additive = (
+        count(int(np.sum(option_letters(rule(setting.patterns, setting.environment).best) == better)))
+        for rule in (ttb, wadd)
+    )
+    return (
+        f"of the {count(len(better), 'pattern')}, take-the-best <picked|picks> that option in {lexicographic}, and "
+        f"weighted adding in {additive}"
+    )
 
 
 def _payment(method: Method, study: Study) -> list[str]:
@@ -156,6 +198,8 @@ def _payment(method: Method, study: Study) -> list[str]:
             return ""
         best, likeliest = ("better", "more") if setting.options == 2 else ("best", "most")
         correct = f"<was|is> the {likeliest} likely to be {best}"
+        if setting.board.closed:
+            correct += ", given all values, opened or not"
         if phase.feedback or (setting.by_outcome and not phase.repeats and not _adapts(phase)):
             correct = f"<turned|turns> out {best}"
         elif setting.by_outcome and phase.draws:
@@ -178,9 +222,8 @@ def _payment(method: Method, study: Study) -> list[str]:
     played = (phase for phase in study.phases if isinstance(phase, TrialPhase))
     sentences += dict.fromkeys(where_it_holds(method, partial(payoffs, phase), phase) for phase in played)
     if terms.bonus:
-        sentences.append(
-            f"A bonus of {money(terms.bonus)} <was|is> paid for guessing at least {terms.bonus_at:,} values right."
-        )
+        right = f"at least {terms.bonus_at:,} of {study.guesses:,} missing values right"
+        sentences.append(f"A bonus of {money(terms.bonus)} <was|is> paid for guessing {right}.")
     return sentences if any(sentences) else ["[[How participants <were|are> compensated.]]"]
 
 
@@ -193,7 +236,7 @@ def _from_the_log(method: Method) -> list[str]:
         limits = method.by_condition({str(name): f"{limit:g}\u00a0s" for name, limit in deadlines.items()})
         sentences.append(f"The deadline for a choice was {limits}.")
     measures = {
-        "rt": "response times",
+        "rt": "decision times",
         "confidence": "confidence",
         "search": "the cells opened on an information board",
     }

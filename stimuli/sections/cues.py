@@ -73,6 +73,11 @@ class Cues(Section):
         return _is_nested(self.scale)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether values are signs or ratings on one scale, so that their meaning is worth a control question."""
+        return not (self.values or self.own_scales or self.preferences)
+
+    @property
     def missing_by_rate(self) -> bool:
         return any(getattr(self, key) is not None for key in MISSING_RATES)
 

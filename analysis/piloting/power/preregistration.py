@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 
-from ...manuscript.design import design, materials, pattern_table
 from ...manuscript.document import Document
 from ...manuscript.facts import Method, series
-from ...manuscript.presentation import presentation
-from ...manuscript.procedure import procedure
+from ...manuscript.methods import MEASURES
+from ...manuscript.paper import describe
 from ..findings import meaning
 from .curve import Power
 from .findings import (
@@ -24,24 +23,14 @@ from .findings import (
     with_cue_name,
 )
 
-MEASURES = {"choice": "choices", "time": "decision times", "confidence": "confidence ratings"}
-
 
 def preregistration(result: Power, folder: Path | str, texts: Mapping[str, str] | None = None) -> Path:
     """Write preregistration.docx into `folder`. What only the author knows is a marked gap; `texts` give the story."""
-    method = Method.planned(result.study, texts)
     document = Document("Preregistration: [[Title]]")
     document.heading("Hypothesis", new_page=True)
     document.paragraph(f"{stated(result)} [[Why this is expected.]]")
     document.heading("Method")
-    document.section("Design", design(method))
-    *described, last = materials(method)
-    if table := pattern_table(method):
-        last += f" {document.upcoming('Table')} lists the patterns."
-    document.section("Materials", [*described, last, *presentation(method)])
-    if table:
-        document.table(*table)
-    document.section("Procedure", procedure(method))
+    describe(document, Method.planned(result.study, texts))
     _sample_size(document, result)
     document.heading("Analysis Plan")
     for paragraph in _data(result), _outcome(result), _test(result):
@@ -80,7 +69,7 @@ def _data(result: Power) -> str:
     if any(phase.fillers for phase in study.tests):
         left_out.insert(0, "fillers")
     return (
-        f"The data will be analyzed with cuelab {version('cuelab')} at its default settings. Sessions that are not "
+        f"The data will be analysed with cuelab {version('cuelab')} at its default settings. Sessions that are not "
         "finished will be excluded. [[Further criteria for exclusion, and whether those excluded are replaced.]] "
         f"Strategies are fitted to the {series(MEASURES[name] for name in study.measures())} of the "
         f"{study.tests[0].kind} phase, without {series(left_out)}."

@@ -192,11 +192,10 @@ def _show_square(page: ReportPage, results: Results) -> None:
     high, low = _ends(results)
     figure.supxlabel(f"Value assumed beside {high}", fontsize=10)
     axes[0].set_ylabel(f"Value assumed beside {low}")
-    star = "the value to be expected" if results.design.preferences else "the rational expectation"
     unknown = "a missing value" if results.design.incomplete else "a closed cell"
     caption = (
         f"What each participant assumed of {unknown}. −1 is the worst value and +1 the best. Dots are people, "
-        f"slightly jittered; squares are the named mechanisms, and the star is {star}."
+        "slightly jittered; squares are the named mechanisms, and the star is the value to be expected."
     )
     page.figure(figure, captioned(results, caption), "square")
 

@@ -15,7 +15,7 @@ from cuelab.analysis.manuscript.presentation import presentation
 from cuelab.analysis.manuscript.procedure import procedure
 from cuelab.analysis.results import DesignFacts
 from cuelab.data import Log
-from cuelab.stimuli import Study, load_study
+from cuelab.stimuli import Study, load_study, plan
 
 
 def described(study):
@@ -48,7 +48,11 @@ def described(study):
         ),
         (
             "strategy-learning",
-            ["differ in the feedback", "fixed by the design", "learning phase earns"],
+            [
+                "differ in which option the feedback calls better",
+                "fixed by the design",
+                "learning phase earns",
+            ],
             "test phase",
         ),
         ("attraction-search", ["32 cue patterns", "“One opening”, at most one cell"], "base rate"),
@@ -145,8 +149,38 @@ def test_the_document_is_british_and_of_the_current_word(tmp_path):
     assert word.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']/@w:val") == ["15"]
 
 
-def test_groups_are_called_allocated_only_where_nobody_could_have_chosen_them():
+def test_groups_are_called_assigned_only_where_nobody_could_have_chosen_them_and_never_at_random():
     lab = DesignFacts.planned(load_study("jekel2014-exp2"))
-    assert "allocated" not in design(Method(lab))[0]
+    assert "emptiest" not in design(Method(lab))[0]
     assert "or observed, like age groups.]]" in design(Method(lab))[0]
-    assert "allocated in rotation" in design(Method(replace(lab, online=frozenset([True]))))[0]
+    online = Method(replace(lab, online=frozenset([True])))
+    assert "not random: In order of arrival" in design(online)[0]
+    assert "the design's four cells" in design(online)[0]
+    assert "failed these three times" in procedure(online)[0]
+
+
+def test_places_are_called_balanced_as_the_plan_has_them():
+    trials = plan("four-stocks").query("phase == 'test'")
+    assert set(trials.groupby(["block", "left"]).size()) == {10}
+    assert "each option stands in each place on the screen equally often" in described("four-stocks")
+    assert "Apart from adaptive trials" in described("adaptive")
+
+
+def test_a_manipulation_of_the_wording_or_the_feedback_is_spelt_out():
+    method = Method.planned(load_study("hotels"))
+    assert "In “Employer pays”, the wording includes “Imagine that you spend" in design(method)[0]
+    assert "[[" not in design(method, gaps=False)[0]
+    text = described("strategy-learning")
+    assert (
+        "“Compensatory”, of the 24 patterns, take-the-best picks that option in 14, and weighted adding in 22"
+        in text
+    )
+    assert pattern_table(Method.planned(load_study("strategy-learning")))[0][1] == "Past repayments"
+
+
+def test_control_questions_are_claimed_only_where_there_is_something_to_ask():
+    assert "answer questions" in described("hotels")
+    complete = load_study("hotels")
+    for condition in complete.conditions:
+        complete = complete.with_patterns(condition, condition.patterns[:1])
+    assert "answer questions" not in described(complete)

@@ -75,6 +75,7 @@ def test_records_are_described_from_their_own_study(tmp_path):
     assert "information board" in paper["Materials"]
     assert "without their validities" in paper["Materials"]
     assert "each cell opened cost €" in paper["Procedure"]
+    assert "rational if, given all of a pattern’s values, opened or not" in paper["Analysis"]
     assert "cells a trial in “Compensatory”" in paper["Search"]
     assert not re.search(r"Stuart–Maxwell|χ²\(|MM-ML|held-out|Tests After", text)
 
@@ -116,6 +117,7 @@ def test_another_labs_log_gets_its_validities_and_nothing_that_was_not_used(
         "consent",
         "Payne",
         "Bayes factor",
+        "as rational",
         "Δ",
         "MM-ML",
         "cuelab classify",
@@ -135,6 +137,22 @@ def test_participants_are_counted_with_their_exclusions_and_demographics():
     assert "left three participants" in text
     assert "20 to 30 years (M = 25.0, SD = 7.1; not stated by one)" in text
     assert "female by two; one did not say" in text
+
+
+def test_robots_are_no_excluded_participants_and_the_inattentive_who_stay_are_counted():
+    trials = simulate("jekel2014-exp2", 2).trials.assign(source="person")
+    sessions = pd.DataFrame(
+        {
+            "source": ["person", "person", "robot", "pilot"],
+            "excluded": ["", "", "robot data", "pilot data"],
+            "attention_failed": [2, 0, 1, 1],
+        }
+    )
+    rows = pd.DataFrame({"fate": ["Used", "Trials of excluded participants"], "count": [600, 600]})
+    (text,) = participants(analyse(replace(Log.of(trials), sessions=sessions, rows=rows), QUICK))
+    assert "two participants; nobody on record was excluded" in text
+    assert "includes one participant who failed an attention check" in text
+    assert "left out" not in text
 
 
 def test_records_of_people_give_demographics_and_where_the_study_ran(tmp_path):
