@@ -17,9 +17,10 @@ from ..data.files.text import existing_file
 from ..data.trials import cue_columns
 from .mistakes import mistakes
 from .patterns import spell
+from .sections.conditions import MOST_CONDITIONS, MOST_PATTERNS
 from .sections.keys import is_picture
 from .sections.spelling import marked
-from .study import FORMAT, MOST_CONDITIONS, MOST_PATTERNS, Study
+from .study import FORMAT, Study
 
 BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "studies").glob("*.toml"))}
 MOST_PICTURE_BYTES = 200_000

@@ -178,10 +178,8 @@ def _places(trials: pd.DataFrame, options: list[int], rng: np.random.Generator) 
     or take one: in every block, in every pattern of a block, and in every pattern over the blocks of a phase.
     """
     types = trials["type"].fillna("0").astype(int).to_numpy()  # 0 for a random trial.
-    last = types.max()
-    ranks = np.array([last, *rng.permutation(last)])[
-        types
-    ]  # The patterns in any order, then the random trials.
+    # The patterns in any order, then the random trials.
+    ranks = np.array([types.max(), *rng.permutation(types.max())])[types]
     squares = {count: _latin_square(count, rng) for count in dict.fromkeys(options)}
     orders: list[list[str]] = [[] for _ in types]
     start = 0

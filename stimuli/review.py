@@ -13,17 +13,23 @@ from .adaptive import hypotheses
 from .loading import load_study
 from .patterns import as_shown, distinct, possible, spell
 from .phases import Test, TrialPhase
-from .phases.rows import rational
+from .phases.rows import rational, rational_in_patterns
 from .plans import cell_trials, counterbalancing
+from .sections.conditions import Condition
 from .selection.rivals import Rivals, distinguishable, group_name
 from .selection.sharing import can_share
 from .situations import environments
-from .study import Condition, Study
+from .study import Study
+
+
+def _analysed(study: Study) -> TrialPhase:
+    """The first analysed phase that shows the study's patterns, or else the first."""
+    return next((phase for phase in study.tests if phase.repeats), study.tests[0])
 
 
 def shown(study: Study, condition: Condition) -> tuple[Environment, Floats]:
     """A condition's environment and patterns: those stated, drawn, or that adaptive trials are chosen from."""
-    phase = next((phase for phase in study.tests if phase.repeats), study.tests[0])
+    phase = _analysed(study)
     setting = study.setting(condition, phase)
     if phase.repeats:
         return setting.environment, setting.patterns
@@ -44,14 +50,20 @@ def pattern_table(study: Study | str) -> pd.DataFrame:
     """One row a condition and type: the pattern, its rational choice, and whether it is an indicator."""
     study, tables = load_study(study), []
     for condition in study.conditions:
-        (environment, cues), scale = shown(study, condition), study.cues.scale
+        (environment, cues), phase = shown(study, condition), _analysed(study)
+        setting, scale = study.setting(condition, phase), study.cues.scale
+        if phase.repeats:
+            spelt, best = list(condition.patterns), rational_in_patterns(setting, feedback=phase.feedback)
+        else:
+            spelt, best = (
+                [spell(each, bool(scale)) for each in as_shown(cues, scale)],
+                rational(setting, cues),
+            )
         columns = {
             "condition": condition.name,
             "type": np.arange(1, len(cues) + 1),
-            "pattern": condition.patterns
-            if study.repeats
-            else [spell(p, bool(scale)) for p in as_shown(cues, scale)],
-            "rational": rational(study.setting(condition), cues),
+            "pattern": spelt,
+            "rational": best,
             "indicator": indicator(cues, environment) != 0,
         }
         tables.append(pd.DataFrame(columns))

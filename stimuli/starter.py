@@ -9,8 +9,9 @@ import tomlkit
 from ..data import InputError
 from ..modelling import ModelError
 from .loading import BUILT_IN, load_study
+from .sections.cues import Cues
 from .selection import Goal, select_for_study
-from .study import Cues, Study
+from .study import Study
 
 
 def starter(
@@ -38,10 +39,8 @@ def starter(
             f"The patterns of {built_in} are made for its cues. Copy it as it is, and change both in the file."
         )
     given = bool(validities)
-    validities, missing = (
-        list(validities or original.cues.validities),
-        original.cues.missing if missing is None else missing,
-    )
+    validities = list(validities or original.cues.validities)
+    missing = original.cues.missing if missing is None else missing
     if problem := Cues.problem(len(validities), missing, original.cues.scale):
         raise ModelError(problem)
     if not missing and any(phase.kind == "inference" for phase in original.phases):

@@ -12,15 +12,18 @@ from ..modelling.arrays import Floats
 from .hypothesis import Hypothesis
 from .phases import AnyPhase, Learning, Phase, Test, TrialPhase
 from .phases.questionnaire import Questionnaire
-from .sections.conditions import MOST_CONDITIONS, MOST_PATTERNS, Condition, Setting
-from .sections.cues import MISSING_NOT_AT_RANDOM, MISSING_RATES, Cues
+from .sections.conditions import Condition, Setting
+from .sections.cues import MISSING_NOT_AT_RANDOM, MISSING_RATES
 from .sections.design import Design
 from .sections.keys import MOST_TRIALS, Section, found, is_picture
 from .sections.spelling import BETTER, OPEN
 
-__all__ = ["FORMAT", "MOST_CONDITIONS", "MOST_PATTERNS", "MOST_TRIALS", "Condition", "Cues", "Study"]
-
 FORMAT = 3
+_MEANINGS = {
+    "base_rate": "the share of + among the values, such as 0.5",
+    "discrimination_rate": "the share of pairs of options that differ on a cue, such as 0.5",
+    "redundancy": "the correlation between any two cues, such as 0.0",
+}
 Return = Annotated[str, Field(max_length=2_000)]
 """Where somebody goes back to the recruiter: an address, in which {participant} is filled in, or a code."""
 
@@ -106,7 +109,7 @@ class Study(Design):
     def _lacking_rates(self, setting: Setting, with_patterns: bool) -> list[str]:
         use = self.use_of_rates(setting.condition) or ("" if with_patterns else "the selection of patterns")
         lacking = [key for key in setting.rate_keys if getattr(setting.condition, key) is None]
-        return [f"{key}: is needed for {use}" for key in lacking if use]
+        return [f"{key}: is needed for {use}; it is {_MEANINGS[key]}" for key in lacking if use]
 
     def _idle_missing_rates(self) -> list[str]:
         """Patterns keep their own gaps, so a manipulation by such a rate would silently be none."""
@@ -119,14 +122,11 @@ class Study(Design):
         return idle
 
     def _session_problems(self) -> list[str]:
-        trials = max(
-            sum(phase.length(setting) for phase, setting in self._blocks(group)) for group in self.groups
-        )
-        blocks = [block for group in self.groups for block in self._blocks(group)]
-        settings, payoffs = (
-            [setting for _, setting in blocks],
-            [phase.payoffs(setting) for phase, setting in blocks],
-        )
+        sessions = [self._blocks(group) for group in self.groups]
+        trials = max(sum(phase.length(setting) for phase, setting in session) for session in sessions)
+        blocks = [block for session in sessions for block in session]
+        settings = [setting for _, setting in blocks]
+        payoffs = [phase.payoffs(setting) for phase, setting in blocks]
         no_board = not any(setting.board.closed for setting in settings)
         bonus = self.payment.bonus
         return found(
@@ -153,8 +153,7 @@ class Study(Design):
                 "payment.bonus: is for inferring missing values, and needs an inference phase": (
                     bonus and not self.guesses
                 ),
-                f"phases: a session has at most {MOST_TRIALS} trials; this has {trials}": trials
-                > MOST_TRIALS,
+                f"phases: a session has at most {MOST_TRIALS} trials, not {trials}": trials > MOST_TRIALS,
                 f"payment.bonus_at: a bonus needs 1 to {self.guesses}, the number of values to be inferred": (
                     bonus and self.guesses and not 0 < self.payment.bonus_at <= self.guesses
                 ),

@@ -89,7 +89,11 @@ def _patterns(page: ReportPage, preview: Preview) -> None:
         page.section(
             f"Patterns in “{label(study, condition.name)}”" if len(study.conditions) > 1 else "Patterns"
         )
-        own = patterns[patterns["condition"] == condition.name].drop(columns="condition")
+        own = (
+            patterns[patterns["condition"] == condition.name]
+            .drop(columns="condition")
+            .dropna(axis=1, how="all")
+        )
         cells, _, better = own.pop("pattern").str.partition(BETTER).T.to_numpy()
         cues = pd.Series(cells, own.index).str.replace("-", "−").str.split(expand=True)
         own[[f"cue {cue}" for cue in range(1, cues.shape[1] + 1)]] = cues

@@ -39,8 +39,8 @@ def _sample(log: Log, classification: Classification) -> str:
     if sources != "person":
         who += f" ({sources})"
     trials = f"{len(classification.trials):,} trials"
-    if (options := option_counts(log.trials).max()) > 2:
-        trials += f" with up to {options} options"
+    if (options := option_counts(log.trials)).max() > 2:
+        trials += f" with {'up to ' if options.min() < options.max() else ''}{options.max()} options"
     return f"{who}, {trials}, classified on {', '.join(classification.measures)}."
 
 

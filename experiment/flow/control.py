@@ -52,7 +52,7 @@ def understood(
         yield reading(texts, f"instructions/{topic}/{attempt}", *again, *slides, button=button)
         asked = []
         for number, each in enumerate(questions, 1):
-            title = texts("control_title", number=number, count=len(questions))
+            title = texts("control_title", number=number, count=len(questions), single=len(questions) == 1)
             asked.append(_asked(context, texts, control_key(topic, attempt, each.name), title, each))
             yield replace(asked[-1], reference=tuple(slides))
         if all(context.record.answers[screen.key] == screen.expected for screen in asked):

@@ -18,8 +18,7 @@ def instructions(context: Context, texts: Wording) -> Iterator[Screen]:
     first = context.blocks[0]
     cues, missing, columns = first.setting.cues, texts.facts["missing"], first.columns
     example = _example(context, first, bool(missing))
-    is_plain = not (cues.values or cues.own_scales or cues.preferences)
-    topics = [*found({"graded" if cues.scale else "binary": is_plain, "missing": missing}), *columns]
+    topics = [*found({"graded" if cues.scale else "binary": cues.is_plain, "missing": missing}), *columns]
     task = {
         "task": True,
         "task_confidence": any(
@@ -125,9 +124,8 @@ def introduction(context: Context, block: Stage, told: Wording) -> Iterator[Scre
     assert isinstance(block.phase, TrialPhase)
     texts, first, earlier = block.texts, block.rows[0], context.before(block)
     topic, columns = f"block{first['block']}", block.columns
-    title = texts(
-        "round_title" if block.round else "practice_title", round=block.round, rounds=context.rounds
-    )
+    which = {"round": block.round, "rounds": context.rounds, "single": context.rounds == 1}
+    title = texts("round_title" if block.round else "practice_title", **which)
     if (first.get("repetition") or 1) > 1:
         return understood(
             context, texts, topic, [Slide(title, texts("round_again", trials=len(block.rows)))], []

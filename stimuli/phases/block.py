@@ -87,7 +87,7 @@ class TrialPhase(Overrides, Phase):
 
     def use_of_rates(self, setting: Setting) -> str:
         uses = {
-            "random or adaptive trials": self.is_random,
+            f"{'random' if self.draws else 'adaptive'} trials, as in the {self.kind} phase": self.is_random,
             "display.columns": set(RATES) & set(setting.display.columns),
             "patterns with missing values": self.has_missing(setting) and not setting.cues.scale,
             "the rational choice among ratings": setting.cues.scale and not setting.cues.preferences,

@@ -182,11 +182,8 @@ class Questionnaire(QuestionPhase):
     def _value(self, item: Item, answer: str) -> float:
         """A choice counts as its place in the list."""
         if item.choices:
-            low, high, value = (
-                1.0,
-                float(len(item.choices)),
-                [*map(in_language, item.choices)].index(answer) + 1.0,
-            )
+            low, high = 1.0, float(len(item.choices))
+            value = [*map(in_language, item.choices)].index(answer) + 1.0
         else:
             (low, high), value = item.range or (1, item.points or self.points), float(answer)
         return low + high - value if item.reversed else value

@@ -31,6 +31,12 @@ def rational(setting: Setting, cues: Floats) -> np.ndarray:
     return option_letters(setting.environment.rational_options(cues))
 
 
+def rational_in_patterns(setting: Setting, *, feedback: bool) -> np.ndarray:
+    """None where a pattern states its feedback, which need not follow the validities."""
+    is_stated = [feedback and pattern.better != "" for pattern in setting.stated]
+    return np.where(is_stated, np.array(None), rational(setting, setting.patterns))
+
+
 def _distribution(setting: Setting) -> dict[str, Any]:
     cues, condition = setting.cues, setting.condition
     if not cues.scale:
@@ -48,13 +54,12 @@ def pattern_rows(setting: Setting, repeats: int, rng: np.random.Generator, *, fe
     patterns, stated = setting.patterns, setting.stated
     types = np.tile(np.arange(len(patterns)), repeats)
     rows = described(setting, patterns[types]).assign(type=(types + 1).astype(str))
+    rows["rational"] = rational_in_patterns(setting, feedback=feedback)[types]
     if setting.board.closed and any(pattern.in_view for pattern in stated):
         rows["in_view"] = [" ".join(stated[i].in_view) or None for i in types]
     if feedback:
         drawn = LETTERS[_drawn_better(setting.environment.chances_of_best(patterns), repeats, rng)]
         rows["better"] = [stated[i].better or letter for i, letter in zip(types, drawn, strict=True)]
-        # A stated outcome need not follow the validities, so these do not tell what is best to choose.
-        rows["rational"] = rows["rational"].mask(np.array([stated[i].better != "" for i in types]))
     return rows
 
 

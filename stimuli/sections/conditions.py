@@ -188,7 +188,7 @@ class Setting:
             if not problems and isinstance(environment := self.environment, GradedEnvironment):
                 environment.draw(1, np.random.default_rng(0))
         except ModelError as error:
-            return [f"{self.rate_keys[0]}: {error}"]
+            return [f"{' and '.join(self.rate_keys)}: {error}"]
         return problems
 
     def pattern_problems(self) -> list[str]:

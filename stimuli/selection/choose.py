@@ -22,7 +22,9 @@ from ...modelling import (
 )
 from ...modelling.arrays import Bools, Floats, Ints
 from ..patterns import Scales, as_shown, candidates, distinct, possible, spell
-from ..study import MOST_PATTERNS, MOST_TRIALS, Cues
+from ..sections.conditions import MOST_PATTERNS
+from ..sections.cues import Cues
+from ..sections.keys import MOST_TRIALS
 from .crowd import graded_crowd, kinds_of, overlaps
 from .rivals import Rivals
 

@@ -54,7 +54,7 @@ def case(classify, tmp_path):
         (
             "three-options",
             "log.csv --validities .8,.7",
-            [" 12 trials with up to 3 options", "tie of ttb and wadd"],
+            [" 12 trials with 3 options", "tie of ttb and wadd"],
         ),
         (
             "missing-as-negative",

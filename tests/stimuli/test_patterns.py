@@ -16,6 +16,7 @@ from cuelab.stimuli import (
     inseparable,
     learning_set,
     load_study,
+    pattern_table,
     plan,
     remarks,
     select_patterns,
@@ -156,3 +157,8 @@ def test_each_condition_follows_each_other_equally_often(count):
     follows = Counter(pair for order in _orders(list("abcdefgh")[:count]) for pair in pairwise(order))
     assert len(follows) == count * (count - 1)
     assert len(set(follows.values())) == 1
+
+
+def test_no_choice_is_listed_as_rational_where_the_feedback_is_stated():
+    assert pattern_table("strategy-learning")["rational"].isna().all()
+    assert pattern_table("four-stocks")["rational"].notna().all()

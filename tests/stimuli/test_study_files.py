@@ -24,7 +24,11 @@ def edited(tmp_path):
     [
         ("validities =", "validitys =", "cues.validitys: unknown key; did you mean validities?"),
         ("[payment]", "[Payments]", "payments: unknown key; did you mean payment?"),
-        ("base_rate = 0.73", "base_rate = 0.8", "conditions[1].base_rate: A base rate of 0.8 is impossible"),
+        (
+            "base_rate = 0.73",
+            "base_rate = 0.8",
+            "conditions[1].base_rate and discrimination_rate: A base rate of 0.8 is impossible",
+        ),
         (
             "base_rate = 0.73",
             "base_rate = 73",
@@ -39,7 +43,7 @@ def edited(tmp_path):
         ("missing = 1", "missing = 0", "an inference phase needs cues.missing above 0"),
         ("repeats = 10", "repeats = 1\nleast = 7", "phases[3].least: is for an adaptive phase"),
         ("repeats = 10", "", "phases[3].repeats: give the repeats"),
-        ("repeats = 10", "repeats = 1000", "at most 5000 trials; this has 7230"),
+        ("repeats = 10", "repeats = 1000", "at most 5000 trials, not 7230"),
         ('kind = "learning"', 'kind = "training"', "phases[1].kind: should be 'practice', 'learning'"),
         ("bonus_at = 75", "bonus_at = 175", "payment.bonus_at: a bonus needs 1 to 100"),
         (

@@ -12,9 +12,9 @@ from ....data import InputError
 from ....stimuli import Goal, Study, load_study
 from ....stimuli.phases import Test
 from ....stimuli.review import infers
+from ....stimuli.sections.keys import MOST_TRIALS
 from ....stimuli.sections.settings import Overrides
 from ....stimuli.selection import select_for_study
-from ....stimuli.study import MOST_TRIALS
 from ...work import Progress
 from . import tables
 from .sample import Scenario, analysed
