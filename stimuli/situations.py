@@ -12,6 +12,10 @@ from ..modelling import Environment, GradedEnvironment
 from ..modelling.arrays import ROUNDING, Bools, Floats, Ints, groups_of, row_codes
 from .patterns import Scale, standardised
 
+_SITUATION = (
+    r"([a-hv]|worst|best)\d+|options|preferences|(base|discrimination)_rate|scale_\w+|study|condition"
+)
+
 
 def environments(trials: pd.DataFrame) -> Iterator[tuple[Environment, Ints, Floats]]:
     """Each environment of a trial table, the positions of its rows, and their cues on −1…+1.
@@ -61,6 +65,18 @@ def environments(trials: pd.DataFrame) -> Iterator[tuple[Environment, Ints, Floa
             environment = kind(tuple(validities[alike[rows[0]], used[first]]), **known)
             found.append((environment, alike[rows], values[rows]))
     yield from sorted(found, key=lambda each: each[1][0])
+
+
+def distinct_trials(trials: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
+    """The cues and environments that occur, as a table for `environments`, and each trial's row in it.
+
+    A large log repeats few patterns, so what follows from them alone is worked out on these.
+    """
+    shown = trials.filter(regex=f"^({_SITUATION})$")
+    if shown.columns.empty:
+        return shown.head(1), np.zeros(len(trials), np.int64)
+    codes, first = row_codes(*(values for _, values in shown.items()))
+    return shown.iloc[first], codes
 
 
 def _columns(trials: pd.DataFrame, *names: str) -> Floats:

@@ -1,6 +1,6 @@
 """From a trial table to the cells and predictions that the fits work on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,8 +9,8 @@ import pandas as pd
 
 from ...data import InputError, numbered
 from ...data.trials import OPTIONS, option_counts, option_indices, positions, take_rows, with_defaults
-from ...modelling import GradedEnvironment
-from ...modelling.arrays import Bools, Floats, Ints, row_codes
+from ...modelling import Environment, GradedEnvironment
+from ...modelling.arrays import Bools, Floats, Ints, groups_of, row_codes
 from ...modelling.fitting.cells import Cells
 from ...modelling.fitting.repertoire import Repertoire
 from ...stimuli import environments
@@ -53,6 +53,23 @@ class Evidence:
     def choice(self) -> Ints:
         """Each trial's chosen option, as an index among its pattern's options."""
         return self.responses["choice"].astype(np.int64)
+
+    def environments(self) -> Iterator[tuple[Environment, Ints, Floats]]:
+        """What `stimuli.environments` gives for the trials, made again from their patterns."""
+        sizes = [len(patterns) for _, patterns in self.repertoire.situations]
+        if not sizes:
+            return
+        rows_of = groups_of(np.repeat(np.arange(len(sizes)), sizes)[self.pattern])
+        offsets = np.cumsum(sizes) - sizes
+        for (environment, patterns), rows, offset in zip(
+            self.repertoire.situations, rows_of, offsets, strict=True
+        ):
+            places = np.argsort(self.order[rows, : environment.options])
+            yield (
+                environment,
+                rows,
+                np.take_along_axis(patterns[self.pattern[rows] - offset], places[:, None], 2),
+            )
 
     def measured(self, settings: Settings) -> "Evidence":
         """The same trials and predictions, with the measures and the treatment of times of these settings."""

@@ -152,9 +152,9 @@ class Classification:
         shares = at_end.where(confidence.notna()).groupby(self.evidence.unit).mean().max(axis=1).to_numpy()
         return shares, ~np.isnan(shares)
 
-    @cached_property
+    @property
     def fits(self) -> pd.DataFrame:
-        """One row a participant, condition and model."""
+        """One row a participant, condition and model. It is large and quickly made, so it is not kept."""
         fits = self._comparison.fits
         leading = ["log_likelihood", "parameters", "bic"]
         names = dict.fromkeys([*leading, *(name for fit in fits for name in fit)])

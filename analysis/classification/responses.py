@@ -53,7 +53,8 @@ def response_table(evidence: Evidence, chances: Floats, predicted: Mapping[str, 
 
 def _type_names(evidence: Evidence, examples: Ints) -> np.ndarray:
     """The table's own names for these trials' types; where it has none, the patterns spelt out."""
-    rows, graded = evidence.trials.iloc[examples], bool(evidence.units["graded"].any())
+    rows = evidence.trials.filter(regex=r"^([a-h]\d+|type)$").iloc[examples]
+    graded = bool(evidence.units["graded"].any())
     names = rows.reindex(columns=["type"])["type"].astype(object).fillna("").astype(str).to_numpy(object)
     if (unnamed := names == "").any():
         shapes = [cues.shape[1:] for _, cues in evidence.repertoire.situations for _ in cues]

@@ -128,6 +128,11 @@ class Estimate:
         return self._sample.evidence.trials
 
     @property
+    def evidence(self) -> Evidence:
+        """The same as arrays."""
+        return self._sample.evidence
+
+    @property
     def measures(self) -> tuple[str, ...]:
         """Those that were used for anyone."""
         return self._sample.evidence.cells.used
@@ -167,7 +172,7 @@ class Estimate:
         letters = np.take(list(OPTIONS), evidence.order[np.arange(len(best)), best])
         return pd.Series(np.where(best >= 0, letters, ""), self.trials.index, name="best_cue")
 
-    @cached_property
+    @property
     def probabilities(self) -> pd.DataFrame:
         """One row a participant, condition and mechanism (`part` is inference) or rule (integration)."""
         return self._strategies.probabilities()

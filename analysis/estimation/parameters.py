@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from ...modelling.arrays import ROUNDING, Floats, Ints, groups_of
+from ...modelling.arrays import ROUNDING, Floats, Ints, groups_of, single
 from .sample import Sample
 
 BINS = 50
@@ -33,8 +33,8 @@ class Histogram:
     logarithmic: bool
     bins: csr_array
     """Shape (variant or candidate, bin)."""
-    posterior: Floats
-    """Shape (unit, bin)."""
+    masses: Floats
+    """Shape (unit, bin), in single precision."""
 
     @staticmethod
     def empty(name: str, trait: Floats, logarithmic: bool, units: Ints) -> "Histogram":
@@ -48,9 +48,13 @@ class Histogram:
         column[known] = place
         shape = len(trait), len(values) + 1
         bins = csr_array((np.ones(len(trait), np.float32), (np.arange(len(trait)), column)), shape)
-        return Histogram(
-            name, units, values, (low, high), logarithmic, bins, np.zeros((len(units), shape[1]))
-        )
+        masses = single(np.zeros((len(units), shape[1])))
+        return Histogram(name, units, values, (low, high), logarithmic, bins, masses)
+
+    @property
+    def posterior(self) -> Floats:
+        """The `masses`, of which none has been rounded to 0."""
+        return np.asarray(self.masses, float) + 1e-300
 
     def unscaled(self, values: Floats) -> Floats:
         return np.exp(values) if self.logarithmic else values
@@ -58,12 +62,14 @@ class Histogram:
     @property
     def probability(self) -> Floats:
         """Of using a rule that has the parameter."""
-        return np.asarray(self.posterior[:, :-1].sum(axis=1) / self.posterior.sum(axis=1))
+        posterior = self.posterior
+        return np.asarray(posterior[:, :-1].sum(axis=1) / posterior.sum(axis=1))
 
     @property
     def weights(self) -> Floats:
         """The posterior of someone who uses such a rule."""
-        return np.asarray(self.posterior[:, :-1] / self.posterior[:, :-1].sum(axis=1, keepdims=True))
+        posterior = self.posterior[:, :-1]
+        return np.asarray(posterior / posterior.sum(axis=1, keepdims=True))
 
     def widened(self, mean: Floats, low: Floats, high: Floats) -> dict[str, Floats]:
         """A bin stands for the stretch halfway to its neighbours."""
@@ -94,7 +100,7 @@ def histograms(
         over_variants = np.ascontiguousarray(posterior.sum(axis=1).T)
         for each in found[fit.group[units[0]]].values():
             weights = over_variants if each.bins.shape[0] == len(over_variants) else over_candidates
-            each.posterior[np.searchsorted(each.units, units)] = (each.bins.T @ weights).T + 1e-300
+            each.masses[np.searchsorted(each.units, units)] = (each.bins.T @ weights).T
     return found
 
 

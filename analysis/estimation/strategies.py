@@ -111,27 +111,45 @@ class Strategies:
         return table.reset_index(drop=True)
 
     def people(self) -> pd.DataFrame:
-        """Each unit's most probable mechanism, rule and model. Only those who are described have any."""
+        """Each unit's most probable mechanism, rule and model. Only those who are described have any.
+
+        `between` is no runner-up, as it lies too close to the winner for a few trials to tell them apart.
+        """
         status, inferring = self.seen.fit.status, self.seen.infers[self.seen.fit.group]
         strategic = self._identifiable * self._strategic
         by_mechanism, by_rule = strategic.sum(axis=2).clip(0, 1), strategic.sum(axis=1).clip(0, 1)
         by_model = strategic.reshape(len(status), -1)
-        ranked, rule = np.argsort(-by_mechanism, axis=1, kind="stable"), by_rule.argmax(axis=1)
-        best, second = self._labels(ranked[:, 0], rule), self._labels(ranked[:, 1], rule)
-        probability = np.take_along_axis(by_mechanism, ranked, axis=1)
+        best = self._labels(by_mechanism.argmax(axis=1), by_rule.argmax(axis=1))
         model = self._labels(*np.divmod(by_model.argmax(axis=1), len(self._rules)))["model"]
 
         described, guesses = status == "described", status == "guesses"
         otherwise = np.where(guesses, "random", NO_STRATEGY)
         of_guessing = np.where(guesses, self._identifiable[:, -1] @ ~self._strategic, np.nan)
+        mechanisms = pd.DataFrame(by_mechanism[:, :-1], columns=list(self._mechanisms))
+        mechanisms = mechanisms.drop(columns="between", errors="ignore")
+        rules = pd.DataFrame(self._identifiable.sum(axis=1).clip(0, 1), columns=list(self._rules))
+        rules = rules.where(self.seen.fit.competing[self.seen.fit.group])
         return self.seen.cases.assign(
             status=status,
             inference=np.where(described | ~inferring, best["inference"], NO_STRATEGY),
-            inference_probability=np.where(described & inferring, probability[:, 0], np.nan),
-            runner_up=np.where(described & inferring, second["inference"], ""),
-            runner_up_probability=np.where(described & inferring, probability[:, 1], np.nan),
+            inference_probability=np.where(described & inferring, by_mechanism.max(axis=1), np.nan),
+            **_runner_up("runner_up", mechanisms, best["inference"], described & inferring),
             integration=np.where(described, best["integration"], otherwise),
             integration_probability=np.where(described, by_rule.max(axis=1), of_guessing),
+            **_runner_up("rule_runner_up", rules, best["integration"], described),
             model=np.where(described, model, otherwise),
             model_probability=np.where(described, by_model.max(axis=1), of_guessing),
         )
+
+
+def _runner_up(
+    column: str, probabilities: pd.DataFrame, winner: np.ndarray, has: Bools
+) -> dict[str, np.ndarray]:
+    """The most probable of the `probabilities`' columns beside each unit's `winner`, for those that `has` marks."""
+    names = probabilities.columns.to_numpy(object)
+    others = probabilities.mask(names == winner[:, None]).fillna(-1).to_numpy()
+    has = has & (others.max(axis=1) >= 0)
+    return {
+        column: np.where(has, names[others.argmax(axis=1)], ""),
+        f"{column}_probability": np.where(has, others.max(axis=1), np.nan),
+    }

@@ -8,8 +8,8 @@ import pandas as pd
 from ...data import numbered
 from ...data.trials import OPTIONS, named_options, option_indices, option_letters, with_defaults
 from ...modelling import GradedEnvironment, indicator
-from ...modelling.arrays import Floats, row_codes
-from ...stimuli.situations import environments
+from ...modelling.arrays import Floats
+from ...stimuli.situations import distinct_trials, environments
 from .conditions import ADAPTIVE, CASE
 from .statistics import Permutations, welch
 from .strategies import classes
@@ -38,11 +38,12 @@ def adherence(trials: pd.DataFrame) -> pd.DataFrame:
 
     The other choices follow the discrimination rate. One row a participant and condition that had such patterns.
     """
-    expected = np.zeros(len(trials))
-    for environment, rows, cues in environments(trials) if numbered(trials, "a") else ():
+    examples, codes = distinct_trials(trials)
+    expected = np.zeros(len(examples))
+    for environment, rows, cues in environments(examples) if numbered(trials, "a") else ():
         if np.isnan(cues).any() and not isinstance(environment, GradedEnvironment):
-            codes, first = row_codes(*cues.reshape(len(cues), -1).T)
-            expected[rows] = indicator(cues[first], environment)[codes]
+            expected[rows] = indicator(cues, environment)
+    expected = expected[codes]
     follows = (1 + expected * signed(trials["choice"])) / 2
     return per_case(trials, "adherence", np.where(expected == 0, np.nan, follows))
 

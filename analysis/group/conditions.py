@@ -8,6 +8,7 @@ import pandas as pd
 from ...data import cue_array, numbered
 from ...data.trials import with_defaults
 from ...modelling.arrays import Ints, row_codes
+from ...stimuli.situations import distinct_trials
 from ..classification.names import CASE as CASE
 
 RATES = ["base_rate", "discrimination_rate"]
@@ -98,9 +99,10 @@ def pattern_codes(trials: pd.DataFrame) -> Ints:
     """A number for each trial's pattern, whichever option is called A. Without cue columns, for its type."""
     if not numbered(trials, "a"):
         return pd.factorize(trials.reindex(columns=["type"])["type"])[0]
-    options = cue_array(trials).transpose(2, 0, 1)
+    examples, trial = distinct_trials(trials)
+    options = cue_array(examples).transpose(2, 0, 1)
     codes = row_codes(*np.vstack(list(options)).T)[0].reshape(len(options), -1)
-    return row_codes(*np.sort(codes, axis=0))[0]
+    return row_codes(*np.sort(codes, axis=0))[0][trial]
 
 
 def same_patterns(trials: pd.DataFrame) -> bool:

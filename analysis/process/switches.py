@@ -186,9 +186,9 @@ class Switches:
             if "best_cue" in sample.traits[group]:
                 self._best_cue[trials] = course.trait
 
-    @cached_property
+    @property
     def course(self) -> pd.DataFrame:
-        """One row a trial, in the order of the estimate's `trials`."""
+        """One row a trial, in the order of the estimate's `trials`. It is large, so it is not kept."""
         evidence = self._sample.evidence
         return (
             self._sample.cases.iloc[evidence.unit]
@@ -229,11 +229,12 @@ class Switches:
     def hazards(self) -> pd.DataFrame:
         """One row a condition: the expected switches for each trial, and how many of its people are switchers."""
         group, conditions = self._sample.fit.group, self._sample.conditions
-        later = self.course["switch"].where(self.course["step"] > 1)
+        unit = self._sample.evidence.unit
+        later = pd.Series(self._switch).where(pd.Series(unit).duplicated())
         return pd.DataFrame(
             {
                 "condition": conditions,
-                "hazard": later.groupby(group[self._sample.evidence.unit]).mean(),
+                "hazard": later.groupby(group[unit]).mean(),
                 "switchers": sums(group, self._probability > SWITCHER).astype(int),
                 "people": np.bincount(group),
             }

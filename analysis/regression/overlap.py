@@ -8,6 +8,7 @@ from scipy.sparse import coo_array, csr_array
 
 from ...data import cue_array, numbered
 from ...modelling.arrays import Floats, Ints, row_codes, signs
+from ...stimuli.situations import distinct_trials
 
 VARIED = 10
 """With this many different patterns, no single one decides a cell's scores."""
@@ -98,15 +99,14 @@ def _patterns_and_kinds(trials: pd.DataFrame) -> tuple[Ints, Ints]:
     if not numbered(trials, "a"):
         types = pd.factorize(trials.reindex(columns=["type"])["type"], use_na_sentinel=False)[0]
         return types, types
-    cues = cue_array(trials)
+    examples, trial = distinct_trials(trials)
+    cues = cue_array(examples)
     validities = (
-        trials.reindex(columns=[f"v{cue + 1}" for cue in range(cues.shape[1])]).fillna(0).to_numpy(float)
+        examples.reindex(columns=[f"v{cue + 1}" for cue in range(cues.shape[1])]).fillna(0).to_numpy(float)
     )
     middle = (np.fmin.reduce(cues, axis=(0, 2)) + np.fmax.reduce(cues, axis=(0, 2)))[:, None] / 2
     order = np.argsort(-validities, kind="stable")[..., None]
     cues = np.take_along_axis(cues - middle, order, axis=1)
-    trial, first = row_codes(*cues.reshape(len(cues), -1).T)
-    cues = cues[first]
 
     visible = (~np.isnan(cues)).sum(axis=2, keepdims=True)
     favoured = signs(cues - np.nansum(cues, axis=2, keepdims=True) / np.maximum(visible, 1))

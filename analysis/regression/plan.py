@@ -119,7 +119,8 @@ class Plan:
 
 def _stated(trials: pd.DataFrame) -> list[str]:
     """The different entries of the column `planned_test`."""
-    return list(trials[PLANNED_TEST].astype(object).fillna("").unique()) if PLANNED_TEST in trials else []
+    stated = trials.reindex(columns=[PLANNED_TEST])[PLANNED_TEST].drop_duplicates()
+    return list(stated.astype(object).fillna("").unique())
 
 
 def _carried(trials: pd.DataFrame) -> Hypothesis | None:

@@ -4,6 +4,7 @@ Each count begins with one option a trial, or −1 for a trial that does not bea
 that option was chosen.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,7 +22,7 @@ from ..estimation import Estimate
 from ..process.looks import NEVER, Looks
 from ..process.seen import as_seen, closed_cells, with_rates
 
-Situations = list[tuple[Environment, Ints, Floats]]
+Situations = Iterable[tuple[Environment, Ints, Floats]]
 Names = str | pd.Series
 """One mechanism for everyone, or one for each row of `people`."""
 
@@ -59,7 +60,8 @@ class Counts:
         rows = np.flatnonzero(option >= 0)
         if not len(rows):
             return pd.DataFrame(columns=["case", "pattern", "trials", "followed"])
-        trials = (self._seen_trials if as_seen else self.estimate.trials).iloc[rows]
+        shown = self._seen_trials if as_seen else self.estimate.trials
+        trials = shown.filter(regex=r"^([a-h]\d+|options)$").iloc[rows]
         cues, offered = cue_array(trials), option_counts(trials)
         order = np.argsort(np.arange(cues.shape[2]) != option[rows, None], axis=1, kind="stable")
         cues = np.take_along_axis(cues, order[:, None], axis=2)
@@ -88,29 +90,26 @@ class Counts:
             option[rows[theirs]] = _sole(np.asarray(best.all(axis=1)))
         return option
 
-    @cached_property
+    @property
     def _whole(self) -> Situations:
-        return list(environments(self.estimate.trials)) if self.estimate.predictions is None else []
+        """Not kept, because every trial's cues take much room."""
+        return self.estimate.evidence.environments()
 
     @cached_property
     def _seen_trials(self) -> pd.DataFrame:
         """On a board, a cell that stayed closed is missing."""
         trials = self.estimate.trials
-        closed = self._whole and "search" in trials and closed_cells(trials).any()
+        closed = self.estimate.predictions is None and "search" in trials and closed_cells(trials).any()
         return as_seen(with_rates(trials)) if closed else trials
 
     @cached_property
-    def _seen(self) -> Situations:
-        return (
-            self._whole
-            if self._seen_trials is self.estimate.trials
-            else list(environments(self._seen_trials))
-        )
+    def _opened(self) -> Situations:
+        return list(environments(self._seen_trials))
 
     @cached_property
     def cues(self) -> list[Ints]:
         """For each cue, the option that is better on it than all others; none where one of its values is missing."""
-        count = max((cues.shape[1] for *_, cues in self._whole), default=0)
+        count = max((cues.shape[1] for _, cues in self.estimate.evidence.repertoire.situations), default=0)
         favoured = np.full((count, len(self.case)), -1, np.int8)
         for _, rows, cues in self._whole:
             best = _sole(highest(np.nan_to_num(cues)))
@@ -177,7 +176,7 @@ class Counts:
         for name, each in options.items():
             option = np.where((shows == name).to_numpy()[self.case], each, option)
         at = switchers["trial"].astype(float).reindex(self.people.index).to_numpy()
-        later = self.estimate.course["trial"].to_numpy() >= at[self.case]
+        later = self.estimate.evidence.position >= at[self.case]
         counts = [
             self.by_person(np.where(trials, option, -1))[["trials", "followed"]].add_suffix(half)
             for half, trials in (("_before", ~later), ("_after", later))
@@ -198,7 +197,8 @@ class Counts:
             float
         )
         taken = np.full(len(self.case), -1)
-        for environment, rows, cues in self._seen:
+        on_board = self._seen_trials is not self.estimate.trials
+        for environment, rows, cues in self._opened if on_board else self._whole:
             for number, name in enumerate(names):
                 here = code[self.case[rows]] == number
                 case = self.case[rows[here]]

@@ -14,6 +14,7 @@ from ...modelling.arrays import Ints
 from ...stimuli import Study, environments
 from ...stimuli.plans import cell_trials, counterbalancing
 from ...stimuli.sections.keys import in_language
+from ...stimuli.situations import distinct_trials
 from ..group.conditions import confound, describe_conditions, factors, labels, pattern_codes
 
 RESPONSES = ("rt", "confidence", "search")
@@ -203,13 +204,16 @@ class DesignFacts:
         `graded` marks ratings, and `preferences` trials without a right answer.
         """
         columns = ["options", "cues", "missing", "graded", "preferences"]
-        found = np.zeros((len(self._targets), len(columns)), int)
-        for environment, rows, cues in environments(self._targets) if self.has_cues else ():
+        examples, codes = distinct_trials(self._targets)
+        found = np.zeros((len(examples), len(columns)), int)
+        for environment, rows, cues in environments(examples) if self.has_cues else ():
             graded = isinstance(environment, GradedEnvironment)
             found[rows] = cues.shape[2], cues.shape[1], 0, graded, getattr(environment, "preferences", False)
             found[rows, 2] = np.isnan(cues).sum(axis=(1, 2))
-        shapes = pd.DataFrame(found, columns=columns).assign(condition=self._targets["condition"].array)
-        return shapes.value_counts(sort=False).reset_index(name="trials")
+        shapes = pd.DataFrame(found, columns=columns).assign(
+            condition=examples["condition"].array, trials=np.bincount(codes)
+        )
+        return shapes.groupby([*columns, "condition"], as_index=False, sort=False).sum()
 
     @property
     def graded(self) -> bool:

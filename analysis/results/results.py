@@ -1,6 +1,6 @@
 """`analyse`, and what it found."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -58,12 +58,14 @@ def analyse(
     return Results(log, classification, estimate)
 
 
-def mmml_tables(log: Log, classification: Classification) -> dict[str, pd.DataFrame]:
-    """The tables that need no estimate, by the names of their files."""
-    tables = {name: getattr(classification, attribute) for name, attribute in OF_MMML.items()}
+def mmml_tables(log: Log, classification: Classification) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The tables that need no estimate, with the names of their files."""
+    for name, attribute in OF_MMML.items():
+        yield name, getattr(classification, attribute)
     if len(search := group.search(log.trials, classification.trials["phase"].unique().tolist())):
-        tables["search"] = search
-    return tables | {name: getattr(log, name) for name in OF_THE_LOG}
+        yield "search", search
+    for name in OF_THE_LOG:
+        yield name, getattr(log, name)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -88,10 +90,15 @@ class Results:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """What `cuelab classify` writes as CSV files, by name."""
-        tables = {name: getattr(self.estimate, name) for name in OF_THE_ESTIMATE}
+        return dict(self.each_table())
+
+    def each_table(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        """The `tables` one by one, so that the largest need not be in memory together."""
+        for name in OF_THE_ESTIMATE:
+            yield name, getattr(self.estimate, name)
         if self.estimate.settings.covariates:
-            tables["covariates"] = self.estimate.covariates
-        return tables | mmml_tables(self.log, self.classification)
+            yield "covariates", self.estimate.covariates
+        yield from mmml_tables(self.log, self.classification)
 
     @cached_property
     def design(self) -> DesignFacts:
@@ -133,24 +140,9 @@ class Results:
 
     @cached_property
     def people(self) -> pd.DataFrame:
-        """`Estimate.people`, with a column for each `parameter`, and the rivals of their mechanism and rule.
-
-        A rival is the most probable other one. `between` is none, as it lies too close to tell in a few trials.
-        """
-        people = self.ordered(self.estimate.people)
-        if len(self._parameters):
-            names = self._parameters["parameter"].unique()
-            wide = self._parameters.pivot(index=CASE, columns="parameter", values="estimate")
-            people = people.join(wide[names], on=CASE)
-        probabilities = self.estimate.probabilities.sort_values("probability", ascending=False, kind="stable")
-        for part in "inference", "integration":
-            others = probabilities[probabilities["part"] == part].merge(people[[*CASE, part]])
-            others = others[(others["name"] != others[part]) & (others["name"] != "between")]
-            rivals = others.groupby(CASE)[["name", "probability"]].first()
-            people = people.join(
-                rivals.set_axis([f"{part}_rival", f"{part}_rival_probability"], axis=1), on=CASE
-            )
-        return people
+        """`Estimate.people`, with a column for each `parameter`."""
+        wide = self._parameters.pivot(index=CASE, columns="parameter", values="estimate")
+        return self.ordered(self.estimate.people).join(wide[self._parameters["parameter"].unique()], on=CASE)
 
     @cached_property
     def _parameters(self) -> pd.DataFrame:

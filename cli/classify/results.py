@@ -1,5 +1,6 @@
 """All analyses of a log, written into a folder."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,21 +49,25 @@ def write_results(
     from ...analysis.results.results import mmml_tables
     from .summary import summary
 
+    def write(tables: "Iterable[tuple[str, pd.DataFrame]]") -> None:
+        for name, table in tables:
+            data.write_table(table, folder / f"{name}.csv")
+
     if wanted.estimate:
         results = analysis.analyse(log, settings, predictions, console.progress)
-        log = results.log
-        classification, tables, findings = results.classification, dict(results.tables), headlines(results)
+        write(results.each_table())
+        log, classification, findings = results.log, results.classification, headlines(results)
         if wanted.report:
             write_report(results, folder, for_print=wanted.manuscript)
         if wanted.manuscript:
             write_manuscript(results, folder)
     else:
-        log = check_log(log)
+        log, findings = check_log(log), []
         with console.progress("Classifying") as progress:
             classification = analysis.classify(log.trials, settings, predictions, progress)
-        tables, findings = mmml_tables(log, classification), []
+        write(mmml_tables(log, classification))
+    bayes_factors = None
     if wanted.bayes_factors:
-        tables["bayes_factors"] = analysis.bayes_factors(log.trials, settings, predictions)
-    for name, table in tables.items():
-        data.write_table(table, folder / f"{name}.csv")
-    return summary(log, classification, findings, tables.get("bayes_factors"))
+        bayes_factors = analysis.bayes_factors(log.trials, settings, predictions)
+        write([("bayes_factors", bayes_factors)])
+    return summary(log, classification, findings, bayes_factors)

@@ -28,17 +28,17 @@ def status(person: Row) -> str:
     if person["status"] == "misfit":
         return f"No strategy: these choices are regular in a way that no model has. The closest agrees with {agreed}."
     rule = f"{strategy(person['integration'])} ({_probable(person['integration_probability'])})"
-    text = f"Rule: {rule}{_runner_up(person, 'integration')}."
+    text = f"Rule: {rule}{_runner_up(person, 'integration', 'rule_runner_up')}."
     if person["integration"] == "graded" and person["compensatory"] == "noncompensatory":
         text += " With weights like these it chooses much as take-the-best does."
     return f"{text} The fitted strategy agrees with {agreed}."
 
 
-def _runner_up(person: Row, part: str) -> str:
-    if pd.isna(rival := person[f"{part}_rival"]):
+def _runner_up(person: Row, part: str, runner_up: str) -> str:
+    if not (rival := person[runner_up]):
         return ""
-    # The rival can be more probable: one is called a guesser only on strong evidence.
-    probability = person[f"{part}_rival_probability"]
+    # Guessing can be the most probable single rule of somebody who more probably has a strategy.
+    probability = person[f"{runner_up}_probability"]
     rank = "behind" if probability > person[f"{part}_probability"] else "ahead of"
     return f", {rank} “{strategy(rival)}” ({percent(probability)})"
 
@@ -47,8 +47,9 @@ def mechanism(person: Row) -> str:
     """`set_apart` and `sided` count the trials on which the mechanism and its rival differ."""
     if pd.isna(probability := person["inference_probability"]):
         return ""
-    text = f"Missing values: {manner(person['inference'])} ({_probable(probability)}){_runner_up(person, 'inference')}"
-    if pd.isna(rival := person["inference_rival"]):
+    text = f"Missing values: {manner(person['inference'])} ({_probable(probability)})"
+    text += _runner_up(person, "inference", "runner_up")
+    if not (rival := person["runner_up"]):
         return f"{text}."
     text = f"{text}; {set_apart(rival, person['sided'], person['set_apart'])}."
     if person["sided"] <= person["set_apart"] / 2:

@@ -28,7 +28,7 @@ def participants(page: ReportPage, results: Results) -> None:
     counts, people = results.counts, results.people
     mmml = best_models(results).set_index(pd.MultiIndex.from_frame(results.papers.table[CASE]))
     mmml = people[CASE].merge(results.papers.table).join(mmml, on=CASE)
-    deciding = counts.mechanisms(people["inference"], people["inference_rival"])
+    deciding = counts.mechanisms(people["inference"], people["runner_up"])
     sided, dominant = counts.by_person(deciding), counts.by_person(counts.dominant)
     known = people.assign(compensatory=results.verdicts, set_apart=sided["trials"], sided=sided["followed"])
     known = known.assign(dominant=dominant["trials"], took_dominant=dominant["followed"])

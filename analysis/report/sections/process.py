@@ -76,7 +76,7 @@ def _steady(results: Results, strategies: "pd.Series[str]") -> "pd.Series[str]":
 
 
 def show_course(page: ReportPage, results: Results) -> None:
-    course = results.estimate.course
+    course = results.estimate.course[["participant", "condition", "step", "strategy"]]
     course = course.assign(strategy=_steady(results, course["strategy"]))
     course = course[course["strategy"] != ""]
     conditions = {
@@ -85,7 +85,8 @@ def show_course(page: ReportPage, results: Results) -> None:
     if page.shows("course") or not conditions:
         return
     names = course["strategy"].value_counts().index[: len(COURSE_COLOURS) - 1]
-    course = course.assign(code=names.get_indexer(pd.Index(course["strategy"])) % len(COURSE_COLOURS))
+    codes, strategies = pd.factorize(course["strategy"])
+    course = course.assign(code=names.get_indexer(strategies)[codes] % len(COURSE_COLOURS))
     figure, axes = panels(list(conditions.values()), 2.4 + 0.07 * len(names), sharey=False)
     for panel, condition in zip(axes, conditions, strict=True):
         grid = course[course["condition"] == condition].pivot(

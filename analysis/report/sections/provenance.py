@@ -107,7 +107,7 @@ def methods(page: ReportPage, results: Results) -> None:
 def _settings(results: Results) -> pd.DataFrame:
     settings = results.classification.settings
     stated = {field.name: getattr(settings, field.name) for field in fields(settings)}
-    stated |= {"models": tuple(results.classification.fits["model"].unique())}
+    stated |= {"models": tuple(each.name for each in results.classification.evidence.repertoire.strategies)}
     hypothesis = results.regression.hypothesis
     stated |= {"formula": results.regression.formula, "hypothesis": hypothesis.line if hypothesis else ""}
     stated |= {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}

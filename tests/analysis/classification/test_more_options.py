@@ -5,15 +5,16 @@ import pandas as pd
 import pytest
 from scipy import integrate, stats
 
-from cuelab.analysis import Settings, classify
+from cuelab.analysis import Settings, classify, simulate
 from cuelab.analysis.classification import bayes_factors
 from cuelab.analysis.classification.evidence import gather
-from cuelab.data import InputError, cue_table
+from cuelab.data import InputError, cue_array, cue_table
 from cuelab.data.trials import named_options, option_letters
 from cuelab.modelling import Environment, GradedEnvironment, Model
 from cuelab.modelling.responses import choose
 from cuelab.stimuli import environments
 from cuelab.stimuli.patterns import parse
+from cuelab.stimuli.situations import distinct_trials
 
 VALIDITIES = (0.8, 0.75, 0.7, 0.65, 0.6)
 CHOICES = Settings(measures=("choice",))
@@ -156,3 +157,15 @@ def test_tied_options_are_spelt_and_read_back():
     marked = np.array([[0, 1, 0], [1, 0, 1], [1, 1, 1]], bool)
     assert option_letters(marked).tolist() == ["B", "A|C", "either"]
     assert (named_options(pd.Series(option_letters(marked)), 3) == marked).all()
+
+
+@pytest.mark.parametrize("study", ["jekel2014-exp1", "four-stocks", "hotels"])
+def test_patterns_and_distinct_trials_give_back_every_trials_cues(study):
+    evidence = gather(simulate(study, 4).trials, CHOICES, None)
+    pairs = zip(evidence.environments(), environments(evidence.trials), strict=True)
+    for (environment, rows, cues), expected in pairs:
+        assert environment == expected[0] and (rows == expected[1]).all()
+        np.testing.assert_allclose(cues, expected[2])
+    examples, codes = distinct_trials(evidence.trials)
+    assert len(examples) < len(codes)
+    np.testing.assert_array_equal(cue_array(examples)[codes], cue_array(evidence.trials))

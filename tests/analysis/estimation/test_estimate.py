@@ -324,3 +324,16 @@ def test_no_verdict_is_borrowed_from_the_sample_against_a_persons_own_conflicts(
     first = estimate(trials.assign(choice=np.where(takes_a, "A", "B"))).people.iloc[0]
     assert first["followed_best_cue"] == first["conflicts"] == 3
     assert first["compensatory_probability"] > 0.8 and first["compensatory"] == "cannot tell"
+
+
+def test_the_runners_up_are_the_next_most_probable_but_for_between():
+    found = estimate(people("graded", 40, 5)[1])
+    guessing = found.probabilities.query("name == 'random'").set_index(CASE)["probability"]
+    sure = found.people.set_index(CASE)[guessing < 1e-4]
+    assert len(sure) > 5
+    for part, column in ("inference", "runner_up"), ("integration", "rule_runner_up"):
+        own = found.probabilities.query("part == @part and name != 'between'").join(sure[part], on=CASE)
+        best = own[own["name"] != own[part]].sort_values("probability").groupby(CASE).last().loc[sure.index]
+        clear = best["probability"] > 1e-3
+        assert sure[column][clear].tolist() == best["name"][clear].tolist()
+        assert sure[f"{column}_probability"].tolist() == pytest.approx(best["probability"].tolist(), abs=1e-4)
