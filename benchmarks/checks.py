@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,17 +9,9 @@ import pandas as pd
 from cuelab.analysis.checks import check_log
 from cuelab.data import Layout, Log, Question, cue_table, read_logs
 
+from .published import DATA, LAYOUTS
 from .timing import Figure
 
-PEOPLE = Path(__file__).parents[2] / "shared" / "data" / "people"
-REAL = {
-    "heck2017_raw": Layout(validities=(0.9, 0.8, 0.7, 0.6), columns={"participant": "vp"}, rt_unit="ms"),
-    "walsh_gluck2016": Layout(validities=(0.8, 0.75, 0.7, 0.69)),
-    "rieskamp_otto2006": Layout(validities=(0.9, 0.85, 0.78, 0.75, 0.7, 0.6)),
-    "brusovansky2018_3cues": Layout(validities=(0.8, 0.7, 0.6), scale=(1, 9)),
-    "brusovansky2018_4cues": Layout(validities=(0.9, 0.8, 0.7, 0.6), scale=(1, 9)),
-    "callaway2023": Layout(scale=(0, 10)),
-}
 RUNS = 20
 
 
@@ -74,8 +65,8 @@ def _simulated(rng: np.random.Generator) -> Log:
 def run() -> Iterator[Figure]:
     rng = np.random.default_rng(0)
     yield from _shares("simulated", [_simulated(rng) for _ in range(5 * RUNS)])
-    for name, layout in REAL.items() if PEOPLE.is_dir() else ():
-        log = read_logs(PEOPLE / f"{name}.csv", layout)
+    for name, layout in LAYOUTS.items() if DATA.is_dir() else ():
+        log = read_logs(DATA / f"{name}.csv", layout)
         yield from _shares(f"{name}, everyone", [log])
         draws = [rng.choice(log.participants["participant"], 10, replace=False) for _ in range(RUNS)]
         parts = [replace(log, trials=log.trials[log.trials["participant"].isin(ids)]) for ids in draws]

@@ -1,4 +1,4 @@
-"""Δ-inference: pair counting against plain NumPy, the models, and the three commands."""
+"""Δ-inference: pair counting against plain NumPy, the models, and the largest jobs."""
 
 import tempfile
 from collections.abc import Iterator
@@ -14,9 +14,10 @@ from cuelab.data.environments import Columns, read_environments, real_environmen
 from cuelab.modelling.delta import DeltaInference, GeMM, NormalEnvironment, Regression, paper_environments
 from cuelab.modelling.delta.pairs import count_pairs, count_pairs_plainly
 
+from .published import DATA
 from .timing import Figure, command, cost, seconds
 
-PUBLISHED = Path(__file__).parents[2] / "shared" / "data"
+PUBLISHED = DATA.parent
 PLAIN = "plain NumPy, once for each Δ"
 DELTAS = DeltaInference(units="z").deltas[None, :, None]
 THREE_CUES = NormalEnvironment((0.6, 0.5, 0.4), 0.3)
@@ -74,7 +75,6 @@ def _simulation(folder: Path) -> Iterator[Figure]:
 def _functions(folder: Path) -> Iterator[Figure]:
     yield Figure("exact, the paper's three environments", seconds(exact))
     yield Figure("exact, three cues", seconds(lambda: exact([THREE_CUES])))
-    yield Figure("delta exact, with its report", _once("exact", folder=folder))
     for objects in (30, 300, 3000):
         table, path = _table(objects), folder / f"{objects}.csv"
         table.to_csv(path, index=False)
@@ -91,8 +91,6 @@ def _functions(folder: Path) -> Iterator[Figure]:
         yield Figure(f"Peak Δ fit, {size}", peak, "s", plain, f"{PLAIN}, scaled up")
         for model in (Regression(), GeMM()):
             yield Figure(f"{type(model).__name__} fit, {size}", seconds(partial(model.fit, cues, criterion)))
-        time = _once("compare", path, "--criterion", "y", folder=folder)
-        yield Figure(f"delta compare, {size}, 16 models, 500 splits, report", time)
 
 
 def _published(folder: Path) -> Iterator[Figure]:

@@ -1,10 +1,6 @@
-"""Is `estimate` right? On real people's choices, and on simulated people who keep or break its assumptions.
-
-The real data are not part of cuelab.
-"""
+"""Is `estimate` right? On real people's choices, and on simulated people who keep or break its assumptions."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,27 +9,13 @@ from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from cuelab.analysis import Estimate, Settings, classify, estimate
-from cuelab.data import cue_array, cue_table
+from cuelab.data import cue_array
 
+from .published import DATA, real_people
 from .sample import KINDS, PAPER, Sample, table_b1
 from .timing import Figure
 
-DATA = Path(__file__).parents[2] / "shared" / "data" / "people"
 STUDIES, PEOPLE, SEED = 40, 60, 2027
-
-
-def real_people(folder: Path = DATA) -> dict[str, pd.DataFrame]:
-    heck = pd.read_csv(folder / "heck2017_raw.csv").assign(v1=0.9, v2=0.8, v3=0.7, v4=0.6)
-    tables = {"Heck": heck.assign(participant=heck["vp"], rt=heck["rt"] / 1000)}
-    for cues in 3, 4:
-        validities = {f"v{cue + 1}": 0.5 + (cues - cue) / 10 for cue in range(cues)}
-        table = pd.read_csv(folder / f"brusovansky2018_{cues}cues.csv")
-        tables[f"Brusovansky, {cues} cues"] = table.assign(scale_low=1, scale_high=9, **validities)
-    walsh = pd.read_csv(folder / "walsh_gluck2016.csv").assign(v1=0.8, v2=0.75, v3=0.7, v4=0.69)
-    tables["Walsh & Gluck"] = walsh.assign(**cue_table(2 * cue_array(walsh) - 1))
-    validities = {f"v{cue}": each for cue, each in enumerate((0.9, 0.85, 0.78, 0.75, 0.7, 0.6), 1)}
-    tables["Rieskamp & Otto"] = pd.read_csv(folder / "rieskamp_otto2006.csv").assign(**validities)
-    return {name: table[table["choice"].isin(["A", "B"])] for name, table in tables.items()}
 
 
 def logistic_regression(training: pd.DataFrame, held_out: pd.DataFrame, penalty: float) -> pd.Series:

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
-from cuelab.data import cue_table
 from cuelab.modelling import MECHANISMS, RULES, Environment, Model
+
+from .sample import probit_of_root, trial_table, weights_by
 
 MIX = (0.2, 0.5, 0.1, 0.1, 0.1)
 """Of the paper's five mechanisms: base rate, discrimination rate, and the rest."""
@@ -55,8 +55,8 @@ class Outsiders:
         """For option A, from −1 to 1, of shape (person, pattern)."""
         filled = np.array([Model(each, RULES[0]).fill(cues, environment) for each in MECHANISMS])
         differences = (filled[..., 0] - filled[..., 1])[self.mechanism] / 2
-        weights = (np.array(environment.validities) - 0.5) ** self.steepness * self.strays[:, : cues.shape[1]]
-        weighed = np.einsum("upc,uc->up", differences, weights / weights.sum(axis=1, keepdims=True))
+        weights = weights_by(environment, self.steepness, self.strays[:, : cues.shape[1]])
+        weighed = np.einsum("upc,uc->up", differences, weights)
         # As in the paper, take-the-best reads only the sign of what is filled in.
         differences = -np.diff(np.sign(filled))[self.mechanism, ..., 0]
         first = (differences != 0).argmax(axis=2)
@@ -68,14 +68,9 @@ class Outsiders:
     ) -> pd.DataFrame:
         """Everyone's choices, times and confidence on these `cues`, with further `columns`."""
         evidence = self.evidence(environment, cues)
-        sure = ndtr(np.sign(evidence) * np.sqrt(self.sensitivity * np.abs(evidence) / 1.7))
+        sure = probit_of_root(evidence, self.sensitivity)
         chose_a = rng.random(evidence.shape) < self.lapse / 2 + (1 - self.lapse) * sure
-        return cue_table(np.tile(cues, (len(evidence), 1, 1))).assign(
-            participant=self.number.repeat(len(cues)),
-            trial=rng.random(evidence.shape).argsort().ravel() + 1,
-            **{f"v{cue}": validity for cue, validity in enumerate(environment.validities, 1)},
-            base_rate=environment.base_rate,
-            discrimination_rate=environment.discrimination_rate,
+        return trial_table(environment, cues, self.number, rng).assign(
             choice=np.where(chose_a.ravel(), "A", "B"),
             rt=rng.lognormal(np.log(4) - np.abs(evidence), 0.55).ravel(),
             confidence=(100 * rng.normal(np.abs(evidence), 0.3)).clip(-100, 100).ravel(),

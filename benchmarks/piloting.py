@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from cuelab.modelling import Environment
-from cuelab.stimuli import AdaptiveDesign, Goal, load_study, plan, select_patterns
+from cuelab.stimuli import AdaptiveDesign, Goal, load_study, select_patterns
 
 from .timing import Figure, seconds
 
@@ -78,7 +78,6 @@ def _beside_the_release(folder: Path) -> Iterator[Figure]:
 
 def run() -> Iterator[Figure]:
     high, _ = load_study("jekel2014-exp1").situations()[2]
-    yield Figure("load_study and plan, Experiment 3", seconds(lambda: plan(load_study("jekel2014-exp3"))))
     six, twelve = Environment(SIX, 0.6, 0.6), Environment(tuple(np.linspace(0.9, 0.55, 12)), 0.6, 0.6)
     for name, environment in ("4 cues", high), ("6 cues", six), ("12 cues", twelve):
         yield Figure(f"select_patterns, {name}", seconds(partial(select_patterns, environment, Goal()), 2))

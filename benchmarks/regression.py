@@ -1,14 +1,13 @@
 """How often the regression errs, on simulated people outside the model and on real ones. About ten minutes.
 
 Small studies are each fitted from their trials. Larger ones are drawn, without replacement, from the scores of
-large pools. The real data are not part of cuelab.
+large pools.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,9 +17,9 @@ from cuelab.analysis.regression import Hypothesis, Regression, regress
 from cuelab.stimuli import load_study
 
 from .outsiders import Outsiders
+from .published import DATA, real_people
 from .timing import Figure
 
-DATA = Path(__file__).parents[2] / "shared" / "data" / "people"
 RUNS, POOLS, POOL, SEED = 400, 8, 1_000, 2027
 SETTINGS = Settings(detrend=False)  # Simulated people do not speed up.
 OUTCOMES = ("inference", "discrimination_rate", "best_cue")
@@ -134,20 +133,17 @@ def power(rng: np.random.Generator) -> Iterator[Figure]:
         yield Figure(f"Coverage, {outcome}", 100 * covered.mean(), "%", goal="95%")
 
 
-def real_people(rng: np.random.Generator) -> Iterator[Figure]:
+def real(rng: np.random.Generator) -> Iterator[Figure]:
     if not DATA.is_dir():
         return
-
-    def read(name: str, *validities: float) -> pd.DataFrame:
-        return pd.read_csv(DATA / name).assign(**{f"v{cue}": each for cue, each in enumerate(validities, 1)})
 
     def dealt(table: pd.DataFrame, size: int) -> pd.DataFrame:
         people = rng.permutation(table["participant"].unique())[:size]
         groups = table["participant"].map(dict(zip(people, "ab" * size, strict=False)))
         return table.assign(condition=groups).dropna(subset="condition")
 
-    trials = read("rieskamp_otto2006.csv", 0.9, 0.85, 0.78, 0.75, 0.7, 0.6)
-    found = estimate(trials, Settings(formula="condition * block"))
+    published = real_people()
+    found = estimate(published["Rieskamp & Otto"], Settings(formula="condition * block"))
     test = found.effects.set_index(["outcome", "term"]).loc["best_cue", "condition:block"]
     for column in "estimate", "low", "high", "statistic", "p":
         yield Figure(f"Rieskamp & Otto, best_cue, environment × block: {column}", test[column], "")
@@ -158,7 +154,7 @@ def real_people(rng: np.random.Generator) -> Iterator[Figure]:
             f"False alarms, their scores dealt at random, {term}", tests.loc[tests["term"] == term, "p"]
         )
 
-    heck = read("heck2017_raw.csv", 0.9, 0.8, 0.7, 0.6).rename(columns={"vp": "participant"})
+    heck = published["Heck"]
     tests = refitted((dealt(heck, 40) for _ in range(RUNS)), Settings(measures=("choice",)))
     for outcome in "best_cue", "consistency":
         yield rate(f"False alarms, 40 of Heck's people dealt at random, {outcome}", tests.loc[outcome, "p"])
@@ -170,6 +166,6 @@ def real_people(rng: np.random.Generator) -> Iterator[Figure]:
 
 
 def run() -> Iterator[Figure]:
-    parts = power, from_pools, partial(small_studies, True), real_people, partial(small_studies, False)
+    parts = power, from_pools, partial(small_studies, True), real, partial(small_studies, False)
     for number, part in enumerate(parts):
         yield from part(np.random.default_rng([SEED, number]))

@@ -1,5 +1,6 @@
 """Simulated people for judging the estimate, written apart from cuelab's own models. They see two options."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +33,34 @@ def places(mechanisms: np.ndarray, base_rate: float = 0.55) -> np.ndarray:
     return np.array([known[name] for name in mechanisms], float)
 
 
+def validity_columns(validities: Iterable[float]) -> dict[str, float]:
+    return {f"v{cue}": validity for cue, validity in enumerate(validities, 1)}
+
+
+def weights_by(environment: Environment, steepness: np.ndarray, strays: np.ndarray | float) -> np.ndarray:
+    """Of shape (person, cue), from a column of steepnesses."""
+    weights = (np.array(environment.validities) - 0.5) ** steepness * strays
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def probit_of_root(evidence: np.ndarray, sensitivity: np.ndarray) -> np.ndarray:
+    """The chance of A, by a curve that the estimate's model does not have."""
+    return ndtr(np.sign(evidence) * np.sqrt(sensitivity * np.abs(evidence) / 1.7))
+
+
+def trial_table(
+    environment: Environment, cues: np.ndarray, people: np.ndarray, rng: np.random.Generator
+) -> pd.DataFrame:
+    """The same `cues` for each of these `people`, numbered in a random order, and still without answers."""
+    return cue_table(np.tile(cues, (len(people), 1, 1))).assign(
+        participant=people.repeat(len(cues)),
+        trial=rng.random((len(people), len(cues))).argsort().ravel() + 1,
+        **validity_columns(environment.validities),
+        base_rate=environment.base_rate,
+        discrimination_rate=environment.discrimination_rate,
+    )
+
+
 @dataclass
 class Sample:
     kind: str
@@ -55,15 +84,11 @@ class Sample:
         rng, (plus, minus) = self.rng, self.place.T[..., None, None, None]
         beside = np.nan_to_num(cues[..., ::-1])
         filled = np.where(np.isnan(cues), (plus + minus) / 2 + (plus - minus) / 2 * beside, cues)
-        weights = (np.array(environment.validities) - 0.5) ** self.steepness[:, None]
-        if self.kind == "own weights":
-            weights *= rng.lognormal(0, 0.25, weights.shape)
-        self.weights = weights / weights.sum(axis=1, keepdims=True)
+        strays = rng.lognormal(0, 0.25, (len(plus), cues.shape[1])) if self.kind == "own weights" else 1
+        self.weights = weights_by(environment, self.steepness[:, None], strays)
         self.lead = lead = np.einsum("ntc,nc->nt", filled[..., 0] - filled[..., 1], self.weights) / 2
         sensitivity, lapse = self.sensitivity[:, None], self.lapse[:, None]
-        sure = expit(sensitivity * lead)
-        if self.kind == "own weights":
-            sure = ndtr(np.sign(lead) * np.sqrt(sensitivity * np.abs(lead) / 1.7))
+        sure = probit_of_root(lead, sensitivity) if self.kind == "own weights" else expit(sensitivity * lead)
         self.chance = lapse / 2 + (1 - lapse) * sure
         felt = np.abs(lead)
         if times == "count":
@@ -89,13 +114,7 @@ class Sample:
         choice, rt, confidence = (
             self._constant(environment, cues) if constant else self._graded(environment, cues, times)
         )
-        people, count = choice.shape
-        return cue_table(np.tile(cues, (people, 1, 1))).assign(
-            participant=np.arange(people).repeat(count),
-            trial=self.rng.random(choice.shape).argsort().ravel() + 1,
-            **{f"v{cue}": validity for cue, validity in enumerate(environment.validities, 1)},
-            base_rate=environment.base_rate,
-            discrimination_rate=environment.discrimination_rate,
+        return trial_table(environment, cues, np.arange(len(choice)), self.rng).assign(
             choice=np.where(choice.ravel(), "B", "A"),
             rt=rt.ravel(),
             confidence=confidence.ravel().clip(-100, 100),

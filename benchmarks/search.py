@@ -10,19 +10,21 @@ from cuelab.analysis import estimate
 from cuelab.analysis.process import SEARCH_PARAMETERS, SearchFit
 from cuelab.analysis.process.paths import paths_of
 from cuelab.analysis.process.seen import influence_of_cells
-from cuelab.data import Layout, cue_table, read_trials
+from cuelab.data import cue_table, read_trials
 from cuelab.data.trials import option_counts, option_indices
 from cuelab.modelling.search.fitting import Actions, SearchModel
 
-from .lifelike import DATA
+from .published import DATA, LAYOUTS
+from .sample import validity_columns
 from .timing import Figure
 
-VALIDITIES = (0.8, 0.75, 0.7, 0.69)
+WALSH = LAYOUTS["walsh_gluck2016"]
+VALIDITIES = WALSH.validities
 RUNS = 100
 
 
 def boards() -> dict[str, pd.DataFrame]:
-    walsh = read_trials(DATA / "walsh_gluck2016.csv", Layout(validities=VALIDITIES))
+    walsh = read_trials(DATA / "walsh_gluck2016.csv", WALSH)
     callaway = pd.read_csv(DATA / "callaway2023.csv", dtype={"participant": str}).fillna({"search": "none"})
     return {
         "Walsh & Gluck": walsh[walsh["choice"].isin(["A", "B"])].reset_index(drop=True),
@@ -103,7 +105,7 @@ def _hard_thresholds(rng: np.random.Generator, people: int = 60, trials: int = 8
         participant=np.arange(people).repeat(trials),
         choice="A",
         search=[" ".join(cells[:count]) for count in counts],
-        **{f"v{cue}": validity for cue, validity in enumerate(VALIDITIES, 1)},
+        **validity_columns(VALIDITIES),
     )
     found = SearchFit(table, _person(table)).parameters(pd.DataFrame({"truth": truth}))
     found = found[found["parameter"] == "threshold"]

@@ -8,10 +8,11 @@ from scipy.special import ndtr
 
 from cuelab.analysis import Settings, estimate
 from cuelab.analysis.estimation.sample import Sample, prepared
-from cuelab.analysis.process.switches import Strategies, in_shares
+from cuelab.analysis.process.switches import Strategies, shares_of
 from cuelab.data import cue_table
 
-from .lifelike import DATA, real_people
+from .published import real_people
+from .sample import validity_columns
 from .timing import Figure
 
 CHOICES = Settings(measures=("choice",))
@@ -25,7 +26,7 @@ def log_losses(trials: pd.DataFrame) -> tuple[float, float]:
     sample, changing, static = Sample.of(prepared(trials, CHOICES, None), 0), 0.0, 0.0
     for group in range(len(sample.conditions)):
         strategies, chain = Strategies.of(sample, group), None
-        for share in in_shares(sample, group):
+        for share in shares_of(sample, group):
             choices = strategies.choices(sample, share)
             chain = chain or strategies.learn(choices)
             changing -= np.log(chain.course(choices, strategies.best_cue).predicted).sum()
@@ -40,12 +41,7 @@ def _switchers(trials: pd.DataFrame) -> pd.Series:
 
 
 def _real(rng: np.random.Generator) -> Iterator[Figure]:
-    validities = {f"v{cue}": value for cue, value in enumerate((0.9, 0.85, 0.78, 0.75, 0.7, 0.6), 1)}
-    tables = {
-        "Rieskamp & Otto": pd.read_csv(DATA / "rieskamp_otto2006.csv").assign(**validities),
-        **real_people(),
-    }
-    for name, trials in tables.items():
+    for name, trials in real_people().items():
         changing, static = log_losses(trials)
         yield Figure(
             f"{name}: log loss, against {static:.3f} without switches", 100 * (changing / static - 1), "%"
@@ -80,7 +76,7 @@ def simulated(
         participant=[f"{person:03}" for person in np.arange(people).repeat(trials)],
         trial=np.tile(np.arange(trials) + 1, people),
         choice=np.where(rng.random(lead.shape) < 0.5 + np.sign(lead) * sureness / 2, "A", "B").ravel(),
-        **{f"v{cue}": validity for cue, validity in enumerate(VALIDITIES, 1)},
+        **validity_columns(VALIDITIES),
     )
 
 

@@ -3,18 +3,15 @@
 It needs Xvfb. Clicks come from another process through the X server, and both processes read one clock.
 """
 
-import json
 import multiprocessing
 import os
 import random
-import shutil
 import signal
 import subprocess
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from itertools import pairwise
 from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import mean, median
@@ -280,48 +277,6 @@ def saving(folder: Path) -> Iterator[Figure]:
     yield Figure("Saving one answer", ours, "ms", floor, "appending a line with fsync")
 
 
-def simulations(folder: Path) -> Iterator[Figure]:
-    from cuelab.experiment import simulate_session
-    from cuelab.stimuli import Study, load_study
-
-    for repeats in (1, 5, 50):
-        changed = load_study("jekel2014-exp1").model_dump() | {
-            "phases": [{"kind": "test", "repeats": repeats}]
-        }
-        study, names = Study.model_validate(changed), iter("abc")
-        taken = seconds(lambda: simulate_session(study, next(names), "ignore+wadd", folder / f"x{repeats}"))  # noqa: B023
-        yield Figure(f"simulate_session, {21 * repeats} trials", taken)
-
-
-def folders(folder: Path) -> Iterator[Figure]:
-    """Copies of one simulated record, labelled as people's so that they hold slots and are paid."""
-    import pandas as pd
-
-    from cuelab.experiment import Setup, simulate_session
-    from cuelab.experiment.session import start_session
-    from cuelab.stimuli import load_study
-
-    study, lab = load_study("jekel2014-exp1"), folder / "lab"
-    model = simulate_session(study, "model", "ignore+wadd", folder / "model").folder
-    header = json.loads((model / "session.json").read_bytes())
-    for made, count in pairwise((0, 6, 60, 600)):
-        for slot in range(made, count):
-            own = header | {"participant": f"s{slot}", "source": "person", "slot": slot}
-            (shutil.copytree(model, lab / f"s{slot}") / "session.json").write_text(json.dumps(own))
-        reading = seconds(lambda: [pd.read_csv(path) for path in lab.glob("*/trials.csv")], 1)
-        for name in ("sessions", "export"):
-            taken = seconds(lambda name=name: command(name, lab, folder=folder), 1)
-            yield Figure(
-                f"cuelab {name}, {count} records", taken, "s", reading, "pandas reading each trials.csv"
-            )
-        taken = seconds(lambda count=count: start_session(study, lab, Setup(f"p{count}")).close(), 1)
-        yield Figure(f"Taking a slot among {count} records", taken)
-        taken = seconds(
-            lambda count=count: command("withdraw", lab, f"p{count}", "--delete", "--yes", folder=folder), 1
-        )
-        yield Figure(f"cuelab withdraw --delete among {count} records", taken)
-
-
 def run() -> Iterator[Figure]:
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -329,5 +284,5 @@ def run() -> Iterator[Figure]:
             yield from clicks(folder)
             yield from deadlines(folder)
             yield from robots(folder)
-        for part in (layouts, pictures, saving, simulations, folders):
+        for part in (layouts, pictures, saving):
             yield from part(folder)

@@ -1,16 +1,19 @@
 """Every command and public function on small, usual and tenfold inputs. It needs Linux.
 
-Each cell is one run's processor time and peak memory. A tenfold cell adds its ratio to the usual one: above 10, the job
-grows faster than its input. ONLY=<regular expression> picks rows by job and input, as in ONLY="design.*five".
-The functions of one input run together: ONLY="functions.*board".
+Each cell is one run's processor time and peak memory, with its ratio to the row's usual cell. Above 10 in a tenfold
+cell, the job grows faster than its input. The usual cell itself is set against the job's first input.
+
+ONLY=<regular expression> picks rows by job and input, as in ONLY="design.*five". The functions of one input run
+together: ONLY="functions.*board".
 """
 
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -22,29 +25,31 @@ from .jobs import ANALYSING, COMMANDS, LOGS, PLANNING
 
 HEADER = ("Job", "Input", FIRST, *SIZES)
 Source = Callable[[str, str], Inputs]
+Row = tuple[str, str, dict[str, Cost]]
+"""A job, its input, and the cost of each size."""
 
 
 def run() -> Iterator[list[str]]:
     with TemporaryDirectory() as scratch:
         inputs = cache(lambda name, size: Inputs(name, *SIZES[size], Path(scratch)))
-        yield from _commands(inputs, scratch)
-        yield from _functions(inputs)
+        firsts: dict[str, Cost] = {}
+        for job, name, costs in chain(_commands(inputs, scratch), _functions(inputs)):
+            first = firsts.setdefault(job, costs["usual"])
+            baselines = dict.fromkeys(costs, costs["usual"]) | {"usual": first}
+            cells = {size: _cell(own, baselines[size]) for size, own in costs.items()}
+            yield [f"`{job}`", name, *(cells.get(size, "") for size in HEADER[2:])]
+
+
+def _cell(own: Cost, baseline: Cost) -> str:
+    ratio = "" if own is baseline else f" ({own.seconds / baseline.seconds:.1f}×)"
+    return f"{amount(own.seconds, 's')}{ratio}, {own.megabytes:,.0f} MB"
 
 
 def _wanted(*names: str) -> bool:
     return bool(re.search(os.environ.get("ONLY", ""), " ".join(names)))
 
 
-def _row(job: str, name: str, costs: Mapping[str, Cost]) -> list[str]:
-    cells = dict.fromkeys(HEADER[2:], "")
-    for size, (seconds, megabytes) in costs.items():
-        cells[size] = f"{amount(seconds, 's')}, {megabytes:,.0f} MB"
-        if "×" in size and "usual" in costs:
-            cells[size] += f" ({seconds / costs['usual'].seconds:.1f}×)"
-    return [f"`{job}`", name, *cells.values()]
-
-
-def _commands(inputs: Source, scratch: str) -> Iterator[list[str]]:
+def _commands(inputs: Source, scratch: str) -> Iterator[Row]:
     def fresh(line: str, name: str, size: str) -> Cost:
         given = inputs(name, "usual" if size == FIRST else size)
         words = [word.format(given, published=DATA) for word in line.split()]
@@ -55,10 +60,10 @@ def _commands(inputs: Source, scratch: str) -> Iterator[list[str]]:
         job = "cuelab " + re.sub(r" \{.*", "", line)
         for name, sizes in studies.items():
             if _wanted(job, name) and ("{published}" not in line or DATA.is_dir()):
-                yield _row(job, name, {size: fresh(line, name, size) for size in sizes})
+                yield job, name, {size: fresh(line, name, size) for size in sizes}
 
 
-def _functions(inputs: Source) -> Iterator[list[str]]:
+def _functions(inputs: Source) -> Iterator[Row]:
     for name in LOGS:
         if not _wanted("functions", name):
             continue
@@ -69,7 +74,7 @@ def _functions(inputs: Source) -> Iterator[list[str]]:
             with ProcessPoolExecutor(1, get_context("fork")) as process:
                 costs[size] = process.submit(_in_turn, inputs(name, size)).result()
         for job in costs["usual"]:
-            yield _row(job, name, {size: own[job] for size, own in costs.items()})
+            yield job, name, {size: own[job] for size, own in costs.items()}
 
 
 def _in_turn(inputs: Inputs) -> dict[str, Cost]:

@@ -19,6 +19,8 @@ from cuelab.modelling.delta import NormalEnvironment
 from cuelab.stimuli import BUILT_IN
 from cuelab.stimuli.patterns import as_shown, hide
 
+from ..sample import validity_columns
+
 SIZES = {"small": (6, 1), "usual": (60, 1), "10 × people": (600, 1), "10 × trials": (60, 10)}
 """The people, and by how much each one's trials are multiplied."""
 FIRST = "first run"
@@ -62,8 +64,7 @@ class Inputs:
             given = People.draw(model, 1, rng).respond(shown / 50 - 1, environment, rng)
             answers = {"choice": np.take(["A", "B"], given.choice[0]), "rt": given.rt[0]}
             tables.append(cue_table(shown).assign(participant=f"p{person:03}", **answers))
-        known = {f"v{cue}": validity for cue, validity in enumerate(validities, 1)}
-        return pd.concat(tables).assign(**known, scale_low=0, scale_high=100)
+        return pd.concat(tables).assign(**validity_columns(validities), scale_low=0, scale_high=100)
 
     @cached_property
     def sessions(self) -> Path:

@@ -44,6 +44,13 @@ COMMANDS = {
 LOGS = (PAPER, FIVE, BOARD, BLOCKS, OWN)
 """The functions run in turn for each of these. `done` holds the `inputs`, a folder `out`, and the earlier results."""
 
+
+def _tables(done: dict) -> dict[str, pd.DataFrame]:
+    """`analyse`, from the steps that are already done."""
+    done["results"] = Results(done["read_logs"], done["classify"], done["estimate"])
+    return dict(done["results"].tables)
+
+
 PLANNING = {
     "load_study": lambda done: load_study(done["inputs"].study),
     "plan": lambda done: plan(done["load_study"]),
@@ -55,13 +62,12 @@ ANALYSING = {
     "read_logs": lambda done: read_logs(done["inputs"].log),
     "classify": lambda done: classify(done["read_logs"].trials),
     "estimate": lambda done: estimate(done["read_logs"].trials),
-    "Results": lambda done: Results(done["read_logs"], done["classify"], done["estimate"]),
-    "Results.tables": lambda done: dict(done["Results"].tables),
+    "Results.tables": _tables,
     "write_table": lambda done: [
         write_table(table, done["out"] / f"{name}.csv") for name, table in done["Results.tables"].items()
     ],
-    "write_report": lambda done: write_report(done["Results"], done["out"]),
-    "write_manuscript": lambda done: write_manuscript(done["Results"], done["out"]),
+    "write_report": lambda done: write_report(done["results"], done["out"]),
+    "write_manuscript": lambda done: write_manuscript(done["results"], done["out"]),
     "Estimate.chances": lambda done: done["estimate"].chances(done["estimate"].trials),
     "bayes_factors": lambda done: bayes_factors(done["read_logs"].trials),
     "group.model_selection": lambda done: group.model_selection(done["classify"].fits),

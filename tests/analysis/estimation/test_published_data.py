@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks import lifelike
 from benchmarks.lifelike import parameter
+from benchmarks.published import real_people
 from cuelab.analysis import Settings, classify, estimate
 from cuelab.data import cue_array
 
@@ -15,7 +16,7 @@ REAL = ["Heck", "Brusovansky, 3 cues", "Brusovansky, 4 cues", "Walsh & Gluck", "
 
 @pytest.fixture(scope="module")
 def real(shared):
-    return lifelike.real_people(shared / "people")
+    return real_people(shared / "people")
 
 
 @pytest.mark.parametrize("name", REAL)
