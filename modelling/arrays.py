@@ -93,3 +93,9 @@ def row_codes(*columns: np.ndarray | pd.Series) -> tuple[Ints, Ints]:
 def groups_of(codes: Ints) -> list[Ints]:
     """The positions that hold each of the codes 0, 1, …"""
     return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+
+
+def in_shares(person: Ints, most: int) -> list[Ints]:
+    """The positions of every so-manyth `person`, sorted by person, so that a share has about `most` or fewer."""
+    count, order = min(-(-len(person) // most), person.max() + 1), np.argsort(person, kind="stable")
+    return [order[rows] for rows in groups_of(person[order] % count) if len(rows)]

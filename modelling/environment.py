@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cache
 from math import comb
+from typing import Any
 
 import numpy as np
 
@@ -170,6 +171,16 @@ class Environment:
         pluses, hidden = (each.sum(axis=-1, keepdims=True) - each for each in (plus, missing))
         chances = table[np.arange(cues.shape[1])[:, None], plus + 2 * missing, pluses, hidden]
         return np.asarray(np.log(np.maximum(chances, 1e-300)).sum(axis=1))
+
+
+def counted_rates(cues: Floats) -> dict[str, Any]:
+    """The base rate and the discrimination rate of binary `cues`, over the complete pairs of options, if any."""
+    pairs = cues[..., np.transpose(np.triu_indices(cues.shape[-1], 1))]
+    pairs = pairs[~np.isnan(pairs).any(axis=-1)]
+    if not len(pairs):
+        return {}
+    differ = pairs[:, 0] != pairs[:, 1]
+    return {"base_rate": float(np.mean(pairs > 0)), "discrimination_rate": float(differ.mean())}
 
 
 def _differing_pairs(options: int) -> Floats:

@@ -33,7 +33,7 @@ def choice_probabilities(values: Floats, sensitivity: Floats | float, lapse: Flo
     """
     # With the options first, each step runs through memory in one stretch.
     first = np.moveaxis(values, -1, 0)
-    odds = np.multiply(sensitivity, first - first.max(axis=0), order="C")
+    odds: Floats = np.multiply(sensitivity, first - first.max(axis=0), order="C")
     np.exp(odds, out=odds)
     odds *= (1 - lapse) / odds.sum(axis=0)
     odds += lapse / len(odds)

@@ -90,19 +90,22 @@ class Model:
             )
         if self._place:
             raise ModelError("between needs a place on the square here, as in between_0.5_-1 or model.at(…).")
-        incomplete = np.isnan(cues).any(axis=(1, 2))
-        filled = cues.astype(float)
+        filled, incomplete = cues.astype(float), np.isnan(cues).any(axis=(1, 2))
         if incomplete.any():
-            inferred = np.asarray(self.mechanism(filled[incomplete], environment))
-            if inferred.shape == (incomplete.sum(), *cues.shape[1:]) and np.isnan(inferred).any():
-                # On a board a whole cue or option may stay closed, which leaves a mechanism nothing to go by.
-                missing = np.isnan(cues[incomplete])
-                blank = missing.all(axis=1, keepdims=True) | missing.all(axis=2, keepdims=True)
-                inferred = np.where(blank & np.isnan(inferred), 0.0, inferred)
-            if inferred.shape != (incomplete.sum(), *cues.shape[1:]) or not np.isfinite(inferred).all():
-                raise ModelError(f"{self.inference} must return the cues in their shape, with none missing.")
-            filled[incomplete] = inferred
+            filled[incomplete] = self._inferred(filled[incomplete], environment)
         return filled
+
+    def _inferred(self, cues: Floats, environment: Environment) -> Floats:
+        """What the mechanism, which may be the user's, makes of incomplete `cues`."""
+        missing = np.isnan(cues)
+        inferred = np.asarray(self.mechanism(cues, environment))
+        if inferred.shape == cues.shape and np.isnan(inferred).any():
+            # On a board a whole cue or option may stay closed, which leaves a mechanism nothing to go by.
+            blank = missing.all(axis=1, keepdims=True) | missing.all(axis=2, keepdims=True)
+            inferred = np.where(blank & np.isnan(inferred), 0.0, inferred)
+        if inferred.shape != cues.shape or not np.isfinite(inferred).all():
+            raise ModelError(f"{self.inference} must return the cues in their shape, with none missing.")
+        return inferred
 
     def fill_each(self, cues: Floats, environment: Environment, values: Mapping[str, Floats]) -> Floats:
         """`fill` with a further first axis: one row for each place on the square among the `values`, else one."""

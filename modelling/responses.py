@@ -1,4 +1,4 @@
-"""From predictions to contrasts, and to the responses of simulated participants."""
+"""From predictions to the responses of simulated participants."""
 
 from dataclasses import dataclass
 
@@ -61,12 +61,10 @@ def respond(
         rt = np.exp(prediction.time + LOG_TIME_SD * time)
         rating = (prediction.confidence - 0.5 + CONFIDENCE_SD * confidence) / (0.5 + 4 * CONFIDENCE_SD)
     else:
-        rt = 5 + 4.5 * np.clip(
-            (contrast(prediction.time, reference.time) + time) / (1 + 4 * noise.time), -1, 1
-        )
-        rating = (contrast(prediction.confidence, reference.confidence) + confidence) / (
-            1 + 4 * noise.confidence
-        )
+        time += contrast(prediction.time, reference.time)
+        confidence += contrast(prediction.confidence, reference.confidence)
+        rt = 5 + 4.5 * np.clip(time / (1 + 4 * noise.time), -1, 1)
+        rating = confidence / (1 + 4 * noise.confidence)
     return Responses(choose(prediction.chances(noise.error_rate), rng), rt, 100 * np.clip(rating, -1, 1))
 
 

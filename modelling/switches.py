@@ -82,11 +82,9 @@ class Chain:
             )
             drift = (moves.trace() + PRIOR_PEOPLE * USUAL_DRIFTS) / (at_risk.sum() + PRIOR_PEOPLE * session)
             first = course.strategy[choices.people[:-1]].sum(axis=0) + PRIOR_PEOPLE * usual
-            previous, chain = (
-                chain,
-                Chain(bounds, shares, first / first.sum(), np.where(drifts, drift, switch)),
-            )
-            if np.abs(chain.hazards - previous.hazards).max() * session < SETTLED:
+            previous = chain.hazards
+            chain = Chain(bounds, shares, first / first.sum(), np.where(drifts, drift, switch))
+            if np.abs(chain.hazards - previous).max() * session < SETTLED:
                 break
         return chain
 
@@ -109,27 +107,15 @@ class Chain:
     ) -> tuple[Floats, Floats, Floats, Floats]:
         """Forward and, given a `trait`, backward through each person's trials, moving only by these `hazards`."""
         masses, posterior, drawn = np.zeros((3, len(choices.row), len(self.first)))
-        means, model = (
-            np.zeros(len(choices.row)),
-            (self.bounds, self.shares, 1 - self.hazards.sum(axis=1), hazards),
-        )
+        means = np.zeros(len(choices.row))
         beliefs = np.zeros((np.diff(choices.people).max() + 1, len(self.shares)))
+        model = choices.chances, self.bounds, self.shares, 1 - self.hazards.sum(axis=1), hazards
         for own in map(slice, choices.people[:-1], choices.people[1:]):
-            _forward(choices.chances, choices.row[own], *model, self.first.copy(), beliefs, masses[own])
+            person = choices.row[own], beliefs, masses[own]
+            _forward(*model, *person, self.first.copy())
             if trait is not None:
-                found = posterior[own], drawn[own], means[own]
                 ahead, moved = np.zeros(len(trait)), np.ones(len(self.first))
-                _backward(
-                    choices.chances,
-                    choices.row[own],
-                    *model,
-                    beliefs,
-                    masses[own],
-                    trait,
-                    ahead,
-                    moved,
-                    *found,
-                )
+                _backward(*model, *person, trait, ahead, moved, posterior[own], drawn[own], means[own])
         return masses, posterior, drawn, means
 
 
@@ -139,14 +125,14 @@ class Chain:
 @njit(cache=True, fastmath=True, nogil=True)
 def _forward(
     chances: Floats,
-    row: Ints,
     bounds: Ints,
     shares: Floats,
     stay: Floats,
     hazards: Floats,
-    arriving: Floats,
+    row: Ints,
     beliefs: Floats,
     masses: Floats,
+    arriving: Floats,
 ) -> None:
     """Row t + 1 of `beliefs` becomes P(candidate, choice t | earlier choices), and `masses` its sums by strategy."""
     scale, strategies = 0.0, range(len(stay))
@@ -154,12 +140,8 @@ def _forward(
         total = 0.0
         for strategy in strategies:
             own = slice(bounds[strategy], bounds[strategy + 1])
-            old, new, share, chance = (
-                beliefs[trial][own],
-                beliefs[trial + 1][own],
-                shares[own],
-                chances[row[trial]][own],
-            )
+            old, new = beliefs[trial][own], beliefs[trial + 1][own]
+            share, chance = shares[own], chances[row[trial]][own]
             kept, arrived, mass = stay[strategy] * scale, arriving[strategy], 0.0
             for each in range(len(new)):
                 new[each] = (kept * old[each] + arrived * share[each]) * chance[each]
@@ -176,11 +158,11 @@ def _forward(
 @njit(cache=True, fastmath=True, nogil=True)
 def _backward(
     chances: Floats,
-    row: Ints,
     bounds: Ints,
     shares: Floats,
     stay: Floats,
     hazards: Floats,
+    row: Ints,
     beliefs: Floats,
     masses: Floats,
     trait: Floats,
@@ -203,12 +185,8 @@ def _backward(
         for strategy in strategies:
             own = slice(bounds[strategy], bounds[strategy + 1])
             belief, later, chance = beliefs[trial + 1][own], ahead[own], chances[row[trial]][own]
-            share, values, kept, anew = (
-                shares[own],
-                trait[own],
-                stay[strategy] / total,
-                moved[strategy] / total,
-            )
+            share, values = shares[own], trait[own]
+            kept, anew = stay[strategy] / total, moved[strategy] / total
             mass = mean = fresh = 0.0
             for each in range(len(belief)):
                 weight = kept * later[each] + anew

@@ -18,8 +18,7 @@ from ..classification import Classification, Settings
 from ..classification.evidence import Evidence
 from ..classification.mmml import FEW_TRIALS
 from ..classification.responses import response_table
-from ..process import SearchFit
-from ..process.search import SEARCH_PARAMETERS
+from ..process import SEARCH_PARAMETERS, SearchFit
 from ..process.seen import as_seen, closed_cells, with_rates
 from ..regression import Outcome, Plan, Regression, regression_of
 from . import lookalikes, parameters, prediction

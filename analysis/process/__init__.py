@@ -1,7 +1,8 @@
 """What people looked at, and when they changed their strategy."""
 
+from ...modelling.search import SEARCH_PARAMETERS
 from .measures import SEARCH_MEASURES, search_measures
-from .search import SEARCH_PARAMETERS, SearchFit
+from .search import SearchFit
 from .seen import as_seen, check_search
 
 __all__ = [

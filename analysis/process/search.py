@@ -8,9 +8,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from ...modelling.arrays import Ints, row_codes
+from ...modelling.search import SEARCH_PARAMETERS
 from .looks import has_cues, on_board
-
-SEARCH_PARAMETERS = ("threshold", "direction", "attraction")
 
 
 class SearchFit:
@@ -39,12 +38,8 @@ class SearchFit:
         parts = np.rint(lengths / np.quantile(lengths[lengths > 0], 0.25)).clip(1)
         part, first = row_codes(unit, pd.Series(unit).groupby(unit).cumcount().to_numpy() % parts[unit])
         found = model.parameters(replace(paths, person=part), shrunk=False).estimate
-        return (
-            pd.DataFrame(found, columns=SEARCH_PARAMETERS)
-            .groupby(unit[first])
-            .mean()
-            .reindex(range(self._units))
-        )
+        means = pd.DataFrame(found, columns=SEARCH_PARAMETERS).groupby(unit[first]).mean()
+        return means.reindex(range(self._units))
 
     def parameters(self, units: pd.DataFrame) -> pd.DataFrame:
         """The rows of `units`, once for each parameter that can be told, with its 95% credible interval."""

@@ -1,13 +1,12 @@
 """Choices from what was seen: closed cells as missing values, and the check that they played no part."""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 
 from ...data import InputError, cue_array, cue_table
 from ...data.trials import option_counts, option_indices
 from ...modelling.arrays import Bools, Floats, row_codes, single
+from ...modelling.environment import counted_rates
 from .looks import Looks, has_cues, on_board
 
 MOST_FROM_CLOSED = 1 / 3
@@ -55,11 +54,7 @@ def _counted(cues: Floats, everyones: Floats) -> dict[str, float]:
     values = cues[~np.isnan(cues)]
     if (np.abs(values) != 1).any():
         return {"scale_low": np.nanmin(everyones), "scale_high": np.nanmax(everyones)}
-    pairs = cues[..., list(combinations(range(cues.shape[2]), 2))]
-    pairs = pairs[~np.isnan(pairs).any(axis=-1)]
-    if not len(pairs):
-        return {}
-    return {"base_rate": (pairs > 0).mean(), "discrimination_rate": (pairs[:, 0] != pairs[:, 1]).mean()}
+    return counted_rates(cues)
 
 
 def check_search(trials: pd.DataFrame) -> None:

@@ -1,7 +1,6 @@
 """Who changed their strategy within the session, when, and from what to what."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -10,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ...modelling.arrays import Floats, Ints, groups_of, starts_of, sums
+from ...modelling.arrays import Floats, Ints, in_shares, row_codes, starts_of, sums
 from ...modelling.behaviour import NONCOMPENSATORY
+from ...modelling.mixture.families import NOISE_LEVELS
 from ...modelling.switches import Chain, Choices
 
 if TYPE_CHECKING:
@@ -56,9 +56,7 @@ class Strategies:
         levels, variants, weights = [], [], []
         for name in names:
             variant, weight = _thinned(shares * (described == name).mean(axis=0) * ~guesses, len(names))
-            noise = (1 - USUAL_SHARE) * population.noise[group][:, variant] + USUAL_SHARE / candidates.shape[
-                0
-            ]
+            noise = (1 - USUAL_SHARE) * population.noise[group][:, variant] + USUAL_SHARE / NOISE_LEVELS
             level, place = np.indices(noise.shape).reshape(2, -1)
             # Guessing is the utmost noise of every strategy, so that to start or stop it is no switch.
             guess = np.flatnonzero(guesses)[:1]
@@ -68,13 +66,9 @@ class Strategies:
         weight, variant = np.concatenate(weights), np.concatenate(variants)
         bounds = np.cumsum([0, *map(len, weights)])
         best_cue = sample.traits[group].get("best_cue", np.zeros(len(shares)))
+        level = np.concatenate(levels)
         return Strategies(
-            names,
-            bounds,
-            weight / weight.sum(),
-            np.concatenate(levels),
-            variant,
-            best_cue[variant].astype(float),
+            names, bounds, weight / weight.sum(), level, variant, best_cue[variant].astype(float)
         )
 
     def learn(self, choices: Choices) -> Chain:
@@ -128,7 +122,9 @@ def _nearest(mechanism: np.ndarray, traits: dict[str, Floats]) -> np.ndarray:
     if "beside_plus" not in traits:
         return mechanism
     place, between = traits["beside_plus"] + 1j * traits["beside_minus"], mechanism == "between"
+    # Each mechanism's variants share one place, so the first stands for them.
     named = np.flatnonzero(~between & ~np.isnan(place))
+    named = named[row_codes(place[named])[1]]
     nearest = named[np.abs(place[:, None] - place[named]).argmin(axis=1)]
     return np.where(between, mechanism[nearest], mechanism)
 
@@ -142,14 +138,11 @@ def _thinned(shares: Floats, strategies: int) -> tuple[Ints, Floats]:
     return variant, times * total / count
 
 
-def in_shares(sample: "Sample", group: int) -> Iterator[Ints]:
+def shares_of(sample: "Sample", group: int) -> list[Ints]:
     """A condition's trials, for every so-manyth person at a time, by unit and in their order."""
     unit = sample.evidence.unit
     trials = np.flatnonzero(sample.fit.group[unit] == group)
-    trials = trials[np.argsort(unit[trials], kind="stable")]
-    person = pd.factorize(unit[trials])[0]
-    count = min(-(-len(trials) // TRIALS_AT_A_TIME), person.max() + 1)
-    return (trials[rows] for rows in groups_of(person % count))
+    return [trials[rows] for rows in in_shares(pd.factorize(unit[trials], sort=True)[0], TRIALS_AT_A_TIME)]
 
 
 class Switches:
@@ -169,20 +162,17 @@ class Switches:
         if len(strategies.names) < 2 or not sample.evidence.cells.uses_choice:
             return
         names = strategies.names.astype(object)  # Else each trial would get strings of its own.
-        for trials in in_shares(sample, group):
+        for trials in shares_of(sample, group):
             choices = strategies.choices(sample, trials)
             chain = chain or strategies.learn(choices)
             course = chain.course(choices, strategies.best_cue)
             units = sample.evidence.unit[trials[choices.people[:-1]]]
             self._probability[units] = chain.switched(choices, course)
             switches = course.switches.reshape(len(trials), -1)
-            self._switch[trials], self._strategy[trials] = (
-                switches.sum(axis=1),
-                names[course.strategy.argmax(axis=1)],
-            )
-            self._before[trials], self._after[trials] = names.take(
-                np.divmod(switches.argmax(axis=1), len(names))
-            )
+            self._switch[trials] = switches.sum(axis=1)
+            self._strategy[trials] = names[course.strategy.argmax(axis=1)]
+            before, after = np.divmod(switches.argmax(axis=1), len(names))
+            self._before[trials], self._after[trials] = names[before], names[after]
             if "best_cue" in sample.traits[group]:
                 self._best_cue[trials] = course.trait
 
@@ -220,9 +210,8 @@ class Switches:
         for half, trials in ("before", ~later), ("after", later):
             table[f"best_cue_{half}"] = course["best_cue"].where(trials).groupby(unit).mean().where(switcher)
             for name, counted in ("conflicts", best >= 0), ("followed_best_cue", best == evidence.choice):
-                table[f"{name}_{half}"] = pd.Series(sums(unit, counted & trials), dtype="Int64").where(
-                    switcher
-                )
+                count = pd.Series(sums(unit, counted & trials), dtype="Int64")
+                table[f"{name}_{half}"] = count.where(switcher)
         return table
 
     @cached_property

@@ -2,4 +2,6 @@
 
 from .simulation import Searches, hurried, search
 
-__all__ = ["Searches", "hurried", "search"]
+SEARCH_PARAMETERS = ("threshold", "direction", "attraction")
+
+__all__ = ["SEARCH_PARAMETERS", "Searches", "hurried", "search"]

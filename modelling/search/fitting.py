@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincinv, expit, ndtri
 
-from ..arrays import ROUNDING, Bools, Floats, Ints
-from . import logit
+from ..arrays import ROUNDING, Bools, Floats, Ints, in_shares, single
+from . import SEARCH_PARAMETERS, logit
 from .boards import NO_CELL, Boards, States
 from .logit import Decisions, Normal
 
-PARAMETERS = ("threshold", "direction", "attraction")
 TRIALS_AT_A_TIME = 10_000
 """This bounds the memory. The population is learned from one such share of the people."""
 WIDENING = 4
@@ -46,9 +45,7 @@ class Paths:
 
     def shares(self) -> Iterator[tuple[Ints, "Paths"]]:
         """Every so-manyth person, and their trials with the persons numbered from 0."""
-        count = min(-(-len(self.person) // TRIALS_AT_A_TIME), self.person.max() + 1)
-        order = np.lexsort((self.person, self.person % count))
-        for trials in np.split(order, np.flatnonzero(np.diff(self.person[order] % count)) + 1):
+        for trials in in_shares(self.person, TRIALS_AT_A_TIME):
             share = self[trials]
             people, share.person[:] = np.unique(share.person, return_inverse=True)
             yield people, share
@@ -73,12 +70,12 @@ class Actions:
         self.action, self.person = paths.opened[step, trial], paths.person[trial]
         self._opens = (self.action != NO_CELL) & paths.ordered[trial]
         self.telling = most[trial] > 1, self._opens & (step > 0), self._opens
-        """The actions that bear on each of `PARAMETERS`. A single opening shows no threshold and no direction."""
+        """The actions that bear on each parameter. A single opening shows no threshold and no direction."""
 
     @cached_property
     def stopping(self) -> Decisions:
         """Going on, whose features are 0, against stopping."""
-        stop = np.stack(list(self.states.stopping().values()), axis=-1, dtype=np.float32)
+        stop = single(np.stack(list(self.states.stopping().values()), axis=-1))
         features = np.stack([np.zeros_like(stop), stop], axis=1).reshape(-1, stop.shape[-1])
         bounds = np.arange(0, len(features) + 1, 2)
         return Decisions(features, bounds, bounds[:-1] + (self.action == NO_CELL), self.person)
@@ -91,7 +88,7 @@ class Actions:
         state, cell = np.nonzero(closed.reshape(cells, -1).T)
         places = cell * closed.shape[2] + state
         columns = [np.broadcast_to(each, closed.shape).take(places) for each in self.cells.values()]
-        features = np.array(columns, np.float32).T.copy()
+        features: np.ndarray = np.array(columns, np.float32).T.copy()
         bounds = np.append(np.searchsorted(state, np.flatnonzero(self._opens)), len(state))
         return Decisions(
             features, bounds, np.flatnonzero(cell == self.action[state]), self.person[self._opens]
@@ -145,7 +142,7 @@ class SearchModel:
         return stopping, opening
 
     def parameters(self, paths: Paths, shrunk: bool = True) -> Estimates:
-        """Each person's `PARAMETERS`, with 95% credible intervals.
+        """Each person's `SEARCH_PARAMETERS`, with 95% credible intervals.
 
         - threshold: someone who stopped just when the lead reached it would go on as often in the `standard` states.
         - direction = (odds − 1) / (odds + 1), for the odds of a move within the option against one within the cue.
@@ -153,7 +150,7 @@ class SearchModel:
 
         Unless `shrunk`, each person is fitted all but alone.
         """
-        found = np.full((3, paths.person.max() + 1, len(PARAMETERS)), np.nan)
+        found = np.full((3, paths.person.max() + 1, len(SEARCH_PARAMETERS)), np.nan)
         for people, share in paths.shares():
             actions = Actions(share)
             stopping, opening = self._posteriors(actions, len(people), shrunk)

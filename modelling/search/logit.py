@@ -65,7 +65,7 @@ def posteriors(decisions: Decisions, people: int, prior: Normal) -> Normal:
 
 def _climb(decisions: Decisions, known: _Curve, prior: Normal) -> Normal:
     """Newton's method, which moves the `known` likelihoods to the posteriors' modes."""
-    precision = np.linalg.inv(prior.covariance)
+    precision = np.asarray(np.linalg.inv(prior.covariance), float)
     who, reach = np.arange(len(known.at)), np.ones(len(known.at))
     for _ in range(MOST_STEPS):
         here = known.of(who).times(prior.mean, precision)

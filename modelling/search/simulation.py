@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints, row_codes
-from ..environment import Environment, GradedEnvironment
+from ..environment import Environment, GradedEnvironment, counted_rates
 from ..graded import cue_weights
 from ..habits import Habits, habits_of
 from ..parameters import Fittable
@@ -87,16 +87,10 @@ def search(
 
 def _with_rates(environment: Environment, cues: Floats) -> Environment:
     """Closed cells are filled in by the two rates. Where a study states none, they are those of its complete `cues`."""
-    if isinstance(environment, GradedEnvironment) or None not in (
-        environment.base_rate,
-        environment.discrimination_rate,
-    ):
+    stated = None not in (environment.base_rate, environment.discrimination_rate)
+    if stated or isinstance(environment, GradedEnvironment):
         return environment
-    first, second = np.triu_indices(cues.shape[2], 1)
-    differing = cues[..., first] != cues[..., second]
-    return replace(
-        environment, base_rate=float(np.mean(cues > 0)), discrimination_rate=float(differing.mean())
-    )
+    return replace(environment, **counted_rates(cues))
 
 
 def _boards(
