@@ -200,7 +200,7 @@ def _account(environment: "RealEnvironment", brief: bool) -> str:
 
 
 def _expected(names: Iterable[str], report: bool) -> list[str]:
-    return [*(f"{name}.csv" for name in names), *["report.html"] * report]
+    return [f"{name}.csv" for name in names] + (["report.html"] if report else [])
 
 
 def _write(tables: Mapping[str, "pd.DataFrame"], folder: Path) -> None:

@@ -72,6 +72,9 @@ def classify(
     missing: Annotated[str, _text("CODES", "Further codes for no value, as in -99,timeout.")] = "",
     rt_unit: Annotated[Literal["s", "ms"] | None, Option(help="The unit of the times.")] = None,
     confidence_scale: Annotated[str, _text("LOW,HIGH", "The ends of the scale, if not -100,100.")] = "",
+    confidence_row: Annotated[
+        int | None, _text("N", "How many rows below its choice a rating stands, as in jsPsych.")
+    ] = None,
     lists: Annotated[
         Literal["first", "last"] | None, Option(help="Which item of a cell such as [0.8, 1.3] counts.")
     ] = None,
@@ -161,7 +164,7 @@ def classify(
     if predictions and models:
         raise typer.BadParameter("the table of predictions names the models", param_hint="--models")
     if not estimate and (report or manuscript or covariate or formula):
-        message = "the report, the manuscript and the tests rest on the estimate; add --no-report"
+        message = "it needs --no-report, and does not go with --manuscript, --covariate or --formula"
         raise typer.BadParameter(message, param_hint="--no-estimate")
     layout = layout_of(context.params)
     settings = analysis.Settings(

@@ -16,19 +16,10 @@ if TYPE_CHECKING:
     from ...data import Exclusions, Layout, Log
 
 Stated = TypeVar("Stated", "Layout", "Exclusions")
-_AS_GIVEN = (
-    "base_rate",
-    "discrimination_rate",
-    "rt_unit",
-    "lists",
-    "sheet",
-    "encoding",
-    "options",
-    "questions",
-    "people",
-)
+_TABLES = ("options", "questions", "people")
+_AS_GIVEN = ("base_rate", "discrimination_rate", "rt_unit", "confidence_row", "lists", "sheet", "encoding")
 _ANSWERS = ("repeats", "similar_ids", "insist", "pool", "preferences")
-_FILES = ("mapping", "options", "questions", "people", "predictions")
+_FILES = ("mapping", "predictions", *_TABLES)
 _CODES = ("choices", "sides", "cue_codes", "missing", "neither", "fill_down")
 
 
@@ -59,13 +50,13 @@ def layout_of(given: Mapping[str, Any]) -> "Layout":
     )
     layout = _overridden(
         layout,
-        **{name: given[name] for name in _AS_GIVEN + _ANSWERS},
+        **{name: given[name] for name in _AS_GIVEN + _TABLES + _ANSWERS},
         **{name: words(given[name]) for name in _CODES},
         validities=numbers(given["validities"], "--validities"),
         scale=scales.pop("", None),
         cue_scales=layout.cue_scales | {int(cue): ends for cue, ends in scales.items()},
         units=layout.units | {unit: _worth(text) for unit, text in _pairs(given["unit"], "--unit").items()},
-        keep=layout.keep + names_in(given.get("formula") or ""),
+        keep=layout.keep + names_in(given["formula"]),
         lower_is_better=whole_numbers(given["lower_is_better"], "--lower-is-better"),
         cue_order=whole_numbers(given["cue_order"], "--cue-order"),
         confidence_scale=numbers(given["confidence_scale"], "--confidence-scale"),

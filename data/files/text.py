@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import charset_normalizer
-import numpy as np
 
 from ..errors import InputError, NoTable
 
 MAX_BYTES = 400_000_000
 MAX_TOML_BYTES = 5_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 class NotText(InputError):
@@ -41,35 +41,20 @@ def checksum(path: Path) -> str:
 def read_utf8(path: str | Path, encoding: str | None = None, limit: int = MAX_BYTES) -> tuple[bytes, str]:
     """A file's text in UTF-8, and the encoding it was in: the one given, or else Unicode or Windows' Western one."""
     raw = existing_file(path, limit).read_bytes()
-    if not encoding and _is_ascii(raw):
-        return raw, "utf-8"  # Decoding and encoding again would take as long as parsing a large table.
     try:
-        candidates = (
-            [codecs.lookup(encoding).name.removesuffix("-sig")]
-            if encoding
-            else ["ascii", "utf_8", "utf_16", "cp1252"]
-        )
+        candidates = [codecs.lookup(encoding).name.removesuffix("-sig")] if encoding else ENCODINGS
     except LookupError:
         raise InputError(f"{encoding!r} is no encoding. Examples are gbk, cp1251 and mac-roman.") from None
+    # With a sample of one sign the library weighs no language, and takes the first encoding that fits all bytes.
     match = charset_normalizer.from_bytes(
-        raw,
-        steps=1,
-        chunk_size=32,
-        threshold=10,
-        cp_isolation=candidates,
-        preemptive_behaviour=False,
+        raw, steps=1, chunk_size=1, threshold=10, cp_isolation=candidates, preemptive_behaviour=False
     ).best()
     if match is None or "\0" in (text := str(match)):
         kind = f"text in {encoding}" if encoding else "a text file"
         raise NotText(f"{path} is not {kind}, or is damaged. Save it as UTF-8 text, or name its --encoding.")
     if not text or text.isspace():
         raise NoTable(f"{path} is empty.")
-    return text.encode(), match.encoding.replace("ascii", "utf_8").replace("_", "-")
-
-
-def _is_ascii(raw: bytes) -> bool:
-    signs = np.frombuffer(raw, np.int8, offset=len(codecs.BOM_UTF8) if raw.startswith(codecs.BOM_UTF8) else 0)
-    return bool(len(signs) and signs.min() > 0 and signs.max() > ord(" "))
+    return text.encode(), match.encoding.replace("_", "-")
 
 
 def read_text(path: str | Path, limit: int = MAX_BYTES) -> str:
@@ -82,5 +67,6 @@ def read_toml(path: str | Path) -> dict[str, Any]:
         return tomllib.loads(read_text(path, MAX_TOML_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
-            f'{path} is not valid TOML: {error}. Text needs straight quotes ("…"), and numbers look like 0.8.'
+            f'{path} is not valid TOML: {error}. Text needs straight quotes ("…"), and numbers look like 0.8. '
+            "In a line copied from a web page, type the spaces anew."
         ) from None

@@ -6,9 +6,13 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from ..errors import InputError
-from ..trials import OPTIONS
+from ..trials import COLUMNS, OPTIONS, describe
 from .participants.exclusions import Exclusions
 
+LETTERS = OPTIONS.lower()
+_OF_LOGS_ONLY = re.compile(
+    rf"(option_)?[{LETTERS}]|(opened_(time_)?)?[{LETTERS}][#\d]+|option|cue[#\d]+|cue_order|practice"
+)
 _ONE_OF = {
     "rt_unit": ("s", "ms"),
     "lists": ("first", "last"),
@@ -103,6 +107,17 @@ class Layout(CueKnowledge):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(
+            self, "columns", {folded_name(name): theirs for name, theirs in self.columns.items()}
+        )
+        for name, theirs in self.columns.items():
+            if not (name in COLUMNS or describe(name) or _OF_LOGS_ONLY.fullmatch(name)):
+                known = "participant, condition, trial, a#, b#, choice, rt or confidence"
+                raise InputError(
+                    f"cuelab has no column {name!r}. Write OURS=THEIRS, with OURS such as {known}."
+                )
+            if name.endswith("#") and theirs and "#" not in theirs:
+                raise InputError(f"{name}={theirs} needs a # on both sides, where the cue's number stands.")
         for name, most in ("choices", len(OPTIONS)), ("sides", len(OPTIONS)), ("cue_codes", 3):
             codes = getattr(self, name)
             if codes is not None and not 2 <= len(set(codes)) == len(codes) <= most:
@@ -120,6 +135,11 @@ class Layout(CueKnowledge):
                 raise InputError(f"{name} is {' or '.join(allowed)}, not {getattr(self, name)!r}.")
         if self.confidence_row < 0:
             raise InputError("confidence_row counts the rows below the choice, so it cannot be negative.")
+
+
+def folded_name(name: str) -> str:
+    """A column's name, whatever its letter case and spaces."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
 def names_in(formula: str) -> tuple[str, ...]:

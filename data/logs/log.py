@@ -61,7 +61,7 @@ class Account:
     left_out: Counter[str] = field(default_factory=Counter)
     questions: list[Question] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)
-    """Some values of each column of the first log whose columns were not understood."""
+    """The codes in each column of the first log whose columns were not understood."""
 
     @contextmanager
     def asking(self) -> Iterator[None]:

@@ -18,7 +18,7 @@ _FILES = ("options", "questions", "people")
 _PREFACE = """How to read the logs. Under each question, take the # from the lines that apply, and replace
 what stands in CAPITALS. Then give this file to cuelab classify with --mapping."""
 _OFTEN_NEEDED: dict[str, Keys] = {
-    "The codes for option A and option B, unless these are A and B": {"choices": ["CODE1", "CODE2"]},
+    "The codes for option A, option B and so on, unless these are A, B, …": {"choices": ["CODE1", "CODE2"]},
     "The codes of binary cues, unless these are + -, 1 -1 or 1 0": {"cue_codes": ["POSITIVE", "NEGATIVE"]},
     "For ratings, the ends of their scale": {"scale": ["LOW", "HIGH"]},
     "Or each cue's own, and those cues on which less is better": {
@@ -80,8 +80,8 @@ def write_mapping(asked: Questions, layout: Layout, folder: Path) -> Path:
             _comment("Once the columns have their names, these may be needed too."),
             *_answers(further, seen),
         ]
-        lines += ["", _comment("The log's columns, with some of their values:")]
-        lines += [_comment(f"  {name}: {values}") for name, values in asked.columns.items()]
+        lines += ["", _comment("The log's columns, with their codes where these are few:")]
+        lines += [_comment(f"  {name}: {codes}".removesuffix(": ")) for name, codes in asked.columns.items()]
     text = "\n".join(lines).replace("\n\n\n", "\n\n") + "\n"
     paths = (folder / f"cuelab-mapping{f'-{number}' if number > 1 else ''}.toml" for number in count(1))
     path = next(path for path in paths if not path.exists() or path.read_bytes() == text.encode())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..errors import InputError
+from .paths import natural_order
 
 Keys = Mapping[str, object]
 """Keys of a mapping file with their values. A key within a table is written as `columns.choice`."""
@@ -23,7 +24,7 @@ class Questions(InputError):
     """All that is open about the logs."""
 
     def __init__(self, questions: Sequence[Question], columns: Mapping[str, str] | None = None) -> None:
-        """`columns` has some values of each of a log's columns, if these were not understood."""
+        """`columns` has the codes in each of a log's columns, if these were not understood."""
         self.questions, self.columns = questions, columns or {}
         parts = [str(questions[0])]
         if len(questions) > 1:
@@ -54,5 +55,6 @@ def as_options(keys: Keys) -> str:
 
 def examples(words: Iterable[str]) -> str:
     """The first few distinct words, for a message."""
-    distinct = sorted(set(words))
-    return ", ".join(word[:40] for word in distinct[:8]) + (", …" if len(distinct) > 8 else "")
+    distinct = sorted(set(words), key=natural_order)
+    shown = [word if len(word) <= 40 else f"{word[:40]}…" for word in distinct[:8]]
+    return ", ".join(word or "nothing" for word in shown) + (", …" if len(distinct) > 8 else "")

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..errors import InputError
 from ..files.grid import Table
@@ -21,14 +22,14 @@ from ..sessions.ids import folded
 from ..trials import COLUMNS
 from .cells.choices import NEITHER
 from .cells.convert import convert
-from .cells.header import CARRIED, stated_columns
+from .cells.header import CARRIED
 from .checks import run_checks
 from .checks.reading import Reading
-from .layout import Layout
+from .layout import Layout, folded_name
 from .log import WITHHELD, Account, Log
 from .mapping import read_layout
 from .participants.covariates import check_covariates, join_people, with_people
-from .participants.exclusions import UNFINISHED, exclude, session_table
+from .participants.exclusions import UNFINISHED, WHO, exclude, session_table
 from .participants.privacy import Barred, without_ids
 from .paths import Given, expand
 from .questions import Question, Questions
@@ -41,7 +42,6 @@ from .settling.responses import settle_responses
 from .sources import Source, file_table, open_sources
 
 Paths = str | Path | pd.DataFrame | Iterable[str | Path | pd.DataFrame]
-_WHO = ["participant", "source"]
 _FLAGS = ("interrupted", "timeout", "adaptive", "rt_prepared", "search_ordered", "preferences", "disrupted")
 _WHOLE = ["session", "block", "repetition", "trial", "options", *_FLAGS]
 
@@ -66,7 +66,6 @@ def read_logs(
     Whatever is ambiguous raises one `InputError`, which has all the questions.
     """
     layout = read_layout(layout) if isinstance(layout, str | Path) else layout or Layout()
-    stated_columns(layout)
     inputs = [paths] if isinstance(paths, str | Path | pd.DataFrame) else list(paths)
     given = expand(path for path in inputs if not isinstance(path, pd.DataFrame))
     found, account = _records([one.path for one in given], layout), Account()
@@ -95,8 +94,9 @@ def read_logs(
     declare(trials, layout, account)
     reading = Reading(trials, layout, [source.path for source in sources], records)
     run_checks(reading, account)
-    with account.asking():
-        check_covariates(trials, known.people, layout)
+    if not (layout.people and account.questions):  # The table of people may be what could not be read.
+        with account.asking():
+            check_covariates(trials, known.people, layout)
     if account.questions:
         raise Questions(account.questions, account.columns)
 
@@ -107,6 +107,7 @@ def read_logs(
         order_tied_cues(trials, layout, account)
     files, foreign = file_table(sources, trials["file"], barred, account), not trials["own"].all()
     trials, participants = with_people(_finished(trials), known.people, layout)
+    pa.default_memory_pool().release_unused()  # It would keep as much as the files' text took.
     estimates = known.estimates[known.estimates["participant"].isin(participants["participant"])]
     return Log(
         trials,
@@ -214,8 +215,8 @@ def _without_withdrawn(
 
 def _included(trials: pd.DataFrame, sessions: pd.DataFrame, account: Account) -> pd.DataFrame:
     if (sessions["excluded"] != "").any():
-        kept = pd.MultiIndex.from_frame(sessions.loc[sessions["excluded"] == "", _WHO])
-        excluded = ~pd.MultiIndex.from_frame(trials[_WHO]).isin(kept)
+        kept = pd.MultiIndex.from_frame(sessions.loc[sessions["excluded"] == "", WHO])
+        excluded = ~pd.MultiIndex.from_frame(trials[WHO]).isin(kept)
         trials = account.without(trials, excluded, "Trials of excluded participants")
     trials = account.without(
         trials, trials["choice"] == NEITHER, "Choices of none of the options", "left out"
@@ -228,7 +229,7 @@ def _included(trials: pd.DataFrame, sessions: pd.DataFrame, account: Account) ->
 
 def _asked(given: list[Given], layout: Layout, barred: Barred) -> dict[str, Any]:
     where = {name: np.ravel(values).astype(str).tolist() for name, values in layout.where.items()}
-    ids = layout.columns.get("participant", "participant").casefold()
+    ids = folded_name(layout.columns.get("participant", "participant"))
     return {
         "paths": [barred.hidden_in(one.shown(one.path)) for one in given],
         "cue_scales": {cue: list(ends) for cue, ends in layout.cue_scales.items()},
@@ -238,7 +239,7 @@ def _asked(given: list[Given], layout: Layout, barred: Barred) -> dict[str, Any]
         "insist": layout.insist,
         "exclude": barred.removed(layout.exclude.participants),
         "where": {
-            name: barred.removed(values) if name.casefold() == ids else values
+            name: barred.removed(values) if folded_name(name) == ids else values
             for name, values in where.items()
         },
     }

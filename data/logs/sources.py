@@ -18,6 +18,7 @@ from ..files.text import NotText, checksum, existing_file
 from ..sessions import Record
 from ..sessions.folder import Found
 from ..sessions.reading import ANSWERS
+from ..trials import OPTIONS
 from .cells.header import FILE_NAME, lacking, marks_of_practice, match_columns
 from .cells.surveys import Survey
 from .layout import Layout
@@ -58,7 +59,7 @@ class _Opener:
 
     def __init__(self, layout: Layout, account: Account) -> None:
         self.layout, self.account = layout, account
-        self.survey = Survey.of(layout) if layout.questions else None
+        self.survey = Survey(layout) if layout.questions else None
         self.known: dict[tuple[str, ...], dict[str, str]] = {}
 
     def match(self, source: Source, header: Sequence[str], is_log: bool = True) -> None:
@@ -88,7 +89,7 @@ class _Opener:
             top = {name: list(filter(None, distinct_words(cells)[0])) for name, cells in named if name}
             source.columns |= marks_of_practice(top, layout)
             if len(self.account.questions) > asked and not self.account.columns:
-                self.account.columns = {name: examples(words) for name, words in top.items()}
+                self.account.columns = {name: _codes(words) for name, words in top.items()}
         used = [name for name in dict.fromkeys(source.columns.values()) if name != FILE_NAME]
         if self.survey:
             source.content = self.survey.answers(table, used)
@@ -96,6 +97,11 @@ class _Opener:
             cells = table.cells.select(list(map(table.position, used)))
             source.content = replace(table, names=used, cells=cells)
         source.rows, source.is_table = len(source.content.rows) + table.idle_rows, True
+
+
+def _codes(words: list[str]) -> str:
+    """The few codes of a column. Others may hold names and addresses, which must not get into a mapping file."""
+    return examples(words) if 1 < len(words) <= len(OPTIONS) else ""
 
 
 def open_sources(

@@ -10,9 +10,8 @@ from ...files.numbers import NA_WORDS
 from ...trials import OPTIONS
 from ..layout import Layout
 from ..questions import Keys, Question, examples
-from .column import Column, code
+from .column import Column, Columns, code
 from .header import letters_in
-from .shapes import Columns
 
 NEITHER = "neither"
 _NONE = -1
@@ -39,8 +38,9 @@ def chosen(columns: Columns, layout: Layout, usual: tuple[str, ...]) -> dict[str
     is_lettered = _are_options(column, options)
     if sides := layout.sides or (None if is_lettered else _sides(column, shown, layout)):
         if not shown:
-            answers = {
-                "The column that says so": {"columns.places" if len(options) > 2 else "columns.left": "NAME"}
+            answers: dict[str, Keys] = {
+                "The column that says so": {"columns.places" if len(options) > 2 else "columns.left": "NAME"},
+                "If A always stood on the left, in place of --sides": {"choices": list(sides)},
             }
             raise Question("The choices are sides, but which option stood where?", answers)
         if shown is columns.get("places"):
@@ -52,8 +52,20 @@ def chosen(columns: Columns, layout: Layout, usual: tuple[str, ...]) -> dict[str
         choice = np.where(side == _NONE, _NONE, places[np.arange(len(side)), side])
         if (unknown := (side != _NONE) & (choice == _NONE)).any():
             raise Question(f"{shown.at(unknown)} does not say which option stood in the chosen place.")
-    elif "option_a" in columns and _by_id(column, columns, layout, is_lettered):
-        choice = _identified(column, columns)
+    elif "option_a" in columns and not (layout.options and layout.choices):
+        ids = np.array(
+            [columns[f"option_{letter}"].each(code) for letter in letters_in(columns, "option_{}")]
+        )
+        matches = ids == column.each(code)
+        strays = ~matches.any(axis=0) & ~column.blank()
+        if strays.any() and layout.options and is_lettered:  # Options that have a row each have no letter.
+            choice = _decoded(column, codes, layout, "choices")
+        else:
+            answers = {
+                "Beside --options, the codes for the first and second": {"choices": ["CODE1", "CODE2"]}
+            }
+            column.refuse_rows(strays, "is none of this trial's options.", answers)
+            choice = np.where(column.blank(), _NONE, matches.argmax(axis=0))
     else:
         choice = _decoded(column, codes, layout, "choices")
     letters = pd.array([*OPTIONS, NEITHER, ""], dtype="str")
@@ -85,6 +97,9 @@ def _decoded(column: Column, codes: tuple[str, ...], layout: Layout, kind: str) 
         spare = strange[:8] if len(strange) < len(held) else ["CODE"]
         answers["For no answer"] = {"missing": [*layout.missing, *spare]}
         answers["For choosing none of the options"] = {"neither": spare}
+        if len(codes) == 2:
+            third = {"columns.c": "NAME"} if "a" in layout.columns else {"columns.c#": "NAME#"}
+            answers["For a third option, its cue values"] = third
     found = examples(f"{word} ({column.labels[word]})" if word in column.labels else word for word in held)
     column.refuse(strange.__contains__, f"is not {' or '.join(codes)}; the column holds {found}.", answers)
     return column.each(lambda word: meaning[code(word)], np.intp)
@@ -109,25 +124,3 @@ def _sides(column: Column, shown: Column | None, layout: Layout) -> tuple[str, .
             },
         },
     )
-
-
-def _by_id(column: Column, columns: Columns, layout: Layout, is_lettered: bool) -> bool:
-    """Whether the choices are the chosen option's ID, and not a code for its place."""
-    if not layout.options:
-        return True  # Options that have a row each have no place.
-    fits = (_matches(column, columns).any(axis=0) | column.blank()).all()
-    return not layout.choices and bool(fits or not is_lettered)
-
-
-def _matches(column: Column, columns: Columns) -> NDArray[np.bool_]:
-    """For each option and trial, whether the choice is its ID."""
-    ids = [columns[f"option_{letter}"].each(code) for letter in letters_in(columns, "option_{}")]
-    return np.asarray(np.array(ids) == column.each(code))
-
-
-def _identified(column: Column, columns: Columns) -> NDArray[np.intp]:
-    matches = _matches(column, columns)
-    if (strays := ~matches.any(axis=0) & ~column.blank()).any():
-        answers = {"Beside --options, the codes for the first and second": {"choices": ["CODE1", "CODE2"]}}
-        raise Question(f"{column.at(strays)} is none of this trial's options.", answers)
-    return np.where(column.blank(), _NONE, matches.argmax(axis=0))

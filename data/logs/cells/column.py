@@ -1,6 +1,7 @@
 """One column of one or many logs. It is worked on through its distinct words, which are usually few."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -35,13 +36,21 @@ def code(word: object) -> str:
     return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
 
 
-def without_point(word: str) -> str:
-    """Some programs save whole numbers as 1.0, 2.0, … where their column has gaps."""
-    return whole[1] if (whole := _WHOLE.fullmatch(word)) and whole[2] else word
+def plain(name: str) -> str:
+    """One spelling for the name of a condition or group, whatever typing or a spreadsheet has done to it."""
+    return code(unicodedata.normalize("NFKC", name)).rstrip(".")
+
+
+def plain_id(participant: str) -> str:
+    """Excel also turns 007 into 7."""
+    return plain(participant).lstrip("0")
 
 
 def label(word: str) -> str:
-    return "" if word.lower() in NA_WORDS else without_point(word)
+    """Some programs save whole numbers as 1.0, 2.0, … where their column has gaps."""
+    if word.lower() in NA_WORDS:
+        return ""
+    return whole[1] if (whole := _WHOLE.fullmatch(word)) and whole[2] else word
 
 
 def items(word: str) -> list[str]:
@@ -57,8 +66,8 @@ class Column:
     name: str
     cells: pa.ChunkedArray
     rows: NDArray[np.intp]
-    place: Callable[[int], str]
-    """The file and row that an entry of `rows` stands for."""
+    place: Callable[[int, str], str]
+    """The file, row and column that an entry of `rows` stands for in the column of this name."""
     separator: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)
 
@@ -77,7 +86,7 @@ class Column:
 
     def at(self, rows: NDArray[np.bool_]) -> str:
         """Where the first of these rows is."""
-        return f"{self.place(self.rows[rows.argmax()])}, column {self.name}"
+        return self.place(self.rows[rows.argmax()], self.name)
 
     def each(self, convert: Callable[[str], object], dtype: type = object) -> NDArray[Any]:
         return np.array([convert(word) for word in self.words], dtype=dtype).take(self.codes)
@@ -108,10 +117,17 @@ class Column:
         self, wrong: Callable[[str], bool], problem: str, answers: Mapping[str, Keys] | None = None
     ) -> None:
         """Ask about the first cell with a wrong word."""
-        for i, word in enumerate(self.words):
-            if wrong(word):
-                shown = repr(word[:40]) if word else "an empty cell"
-                raise Question(f"{self.at(self.codes == i)}: {shown} {problem}", answers)
+        if any(map(wrong, self.words)):
+            self.refuse_rows(self.each(wrong, bool), problem, answers)
+
+    def refuse_rows(
+        self, rows: NDArray[np.bool_], problem: str, answers: Mapping[str, Keys] | None = None
+    ) -> None:
+        if rows.any():
+            word = self.words[self.codes[rows.argmax()]]
+            raise Question(
+                f"{self.at(rows)}: {repr(word[:40]) if word else 'an empty cell'} {problem}", answers
+            )
 
     def single(self, lists: str | None) -> Self:
         """With each list replaced by its one item, or by the first or last."""
@@ -159,6 +175,9 @@ class Column:
         return quantities([self.single(layout.lists).without(codes)], layout, answers)[0]
 
 
+Columns = dict[str, Column]
+
+
 def quantities(
     columns: Sequence[Column], layout: Layout, answers: Mapping[str, Keys]
 ) -> list[NDArray[np.float64]]:
@@ -169,15 +188,10 @@ def quantities(
         units.discard("")
     if len(units) > 1 and not units - {""} <= layout.units.keys():
         column = next(column for column in columns if any(parts[word][1] for word in column.words))
-        raise Question(
-            f"{column.at(column.each(lambda word: parts[word][1] != '', bool))}: "
-            f"the values come in several units ({examples(unit or 'none' for unit in units)}).",
-            {
-                "What each is worth, as km=1000 and m=1": {
-                    f"units.{unit}": "X" for unit in sorted(units) if unit
-                }
-            },
-        )
+        place, found = column.at(column.each(lambda word: parts[word][1] != "", bool)), examples(units)
+        worths = {f"units.{unit}": "X" for unit in sorted(units) if unit}
+        seen = f"{place}: the values come in several units ({found})."
+        raise Question(seen, {"What each is worth, as km=1000 and m=1": worths})
     values = [column.mapped(lambda word: parts[word][0]).numbers(answers) for column in columns]
     for column, numbers in zip(columns, values, strict=True) if layout.units else ():
         numbers *= column.each(lambda word: layout.units.get(parts[word][1], 1), float)

@@ -14,14 +14,15 @@ from numpy.typing import NDArray
 from ...files.grid import Table
 from ...files.numbers import NA_WORDS, is_number
 from ...trials import OPTIONS
-from ..layout import Layout
+from ..layout import LETTERS, Layout
 from ..log import Account
 from ..participants.exclusions import SOURCES
 from ..questions import Keys
 from .choices import chosen
-from .column import YES, Column, code, items, label, quantities
-from .header import CARRIED, CUE, FILE_NAME, LETTERS, PRACTICE, WHERE, finder, is_r_format, letters_in
-from .shapes import Columns, gathered, joined, spread
+from .column import YES, Column, Columns, code, items, label, quantities
+from .header import CARRIED, CUE, FILE_NAME, PRACTICE, WHERE, finder, is_r_format, letters_in
+from .shapes import gathered, joined, spread
+from .surveys import Survey
 
 _CELLS = rf"[{LETTERS}]\d+( [{LETTERS}]\d+)*"
 _FORMS = {
@@ -64,6 +65,8 @@ def convert(
     r_format = is_r_format(next(iter(tables.values())).names)
     columns = _read(tables, names, files, rows, layout)
     tables.clear()  # So that each column's text is freed once it has been converted.
+    if layout.questions:
+        columns = dict(zip(columns, map(Survey(layout).traced, columns.values()), strict=True))
 
     kept = _trial_rows(columns, len(rows), layout, account)
     columns = {name: column for name, column in columns.items() if not name.startswith(WHERE)}
@@ -119,8 +122,8 @@ def _read(
     paths = {key: table.path for key, table in tables.items()}
     filled_down = set(map(finder(first.names), layout.fill_down))
 
-    def place(i: int) -> str:
-        return f"{paths[int(files[i])]}, row {rows[i]}"
+    def place(i: int, name: str) -> str:
+        return f"{paths[int(files[i])]}, row {rows[i]}, column {name}"
 
     def cells(table: Table, name: str) -> list[pa.Array]:
         if name == FILE_NAME:
@@ -196,9 +199,11 @@ def typed(name: str, column: Column, layout: Layout) -> Any:
     # Where most words are numbers, one "about 30" must not turn a covariate such as age into groups.
     numbers = [is_number(word) for word in column.words if label(word)]
     is_numeric = all(numbers) or (name.startswith(CARRIED) and sum(numbers) > len(numbers) / 2)
-    if is_numeric and not name.startswith(CARRIED + "factor_"):
+    is_factor = name.startswith(CARRIED + "factor_")
+    if is_numeric and not is_factor:
         return column.numbers({"If it means no value": {"missing": [*layout.missing, "WORD"]}})
-    return column.mapped(label).text()
+    groups = ("none", "None") if is_factor else ("none",)  # Elsewhere, None is Python's word for no value.
+    return column.mapped(lambda word: word if word in groups else label(word)).text()
 
 
 def _spelt(name: str, column: Column) -> Column:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import count, takewhile
 
-from ...trials import COLUMNS, OPTIONS, describe
-from ..layout import Layout
+from ...trials import COLUMNS
+from ..layout import LETTERS, Layout, folded_name
 from ..questions import Keys, Question
 
 FILE_NAME = "@file"
@@ -20,19 +20,13 @@ PRACTICE_WORD = re.compile(
     r"(\w+[ _-])?(practi[cs]e|training|warm.?up|(ü|ue)bung)|(survey )?preview$", re.IGNORECASE
 )
 MAX_CUES = 50
-LETTERS = OPTIONS.lower()
 CUE = re.compile(rf"([{LETTERS}]|cue)(\d+)")
 R_FORMAT = {"choice": "achoices", "rt": "dectimes", "confidence": "confjudgments"}
 """The input of Jekel's R function. Its column DEC is not the order shown."""
 NAMED_FREELY = ("factor_", "score_")
 OF_OPTIONS = re.compile(r"option|cue[#\d]+")
 """The columns of a table of options."""
-_LABELS = ("participant", "condition", "phase", "block", "trial", "role", "type")
-RESPONSES = (*_LABELS, "choice", "rt", "confidence")
-
-_OF_LOGS_ONLY = re.compile(
-    rf"(option_)?[{LETTERS}]|(opened_(time_)?)?[{LETTERS}][#\d]+|option|cue[#\d]+|cue_order|practice"
-)
+_OF_R = ("participant", "condition", "phase", "block", "trial", "role", "type")
 _ALSO_CALLED = {
     "option_a": ["left"],
     "option_b": ["right"],
@@ -45,12 +39,8 @@ SURVEY_IDS = ["ResponseId", "Response ID", "CASE", "lfdn"]
 Find = Callable[[str], str | None]
 
 
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
-
-
 def is_r_format(header: Sequence[str]) -> bool:
-    return {"type", "achoices"} <= set(map(_folded, header))
+    return {"type", "achoices"} <= set(map(folded_name, header))
 
 
 def letters_in(names: Container[str], form: str) -> list[str]:
@@ -62,10 +52,10 @@ def finder(header: Sequence[str]) -> Find:
     """Finds a column by its exact name, or else whatever its letter case and spaces."""
     alike: dict[str, list[str]] = {}
     for name in dict.fromkeys(header):
-        alike.setdefault(_folded(name), []).append(name)
+        alike.setdefault(folded_name(name), []).append(name)
 
     def find(name: str) -> str | None:
-        found = alike.get(_folded(name), [])
+        found = alike.get(folded_name(name), [])
         if name in found or name == FILE_NAME:
             return name
         if len(found) > 1:
@@ -93,22 +83,9 @@ def resolve(names: dict[str, str], find: Find) -> dict[str, str]:
     return matched
 
 
-def stated_columns(layout: Layout) -> dict[str, str]:
-    stated = {_folded(name): theirs for name, theirs in layout.columns.items()}
-    for name, theirs in stated.items():
-        if not (name in COLUMNS or describe(name) or _OF_LOGS_ONLY.fullmatch(name)):
-            known = ", ".join([*RESPONSES, "a#", "b#", "v#", "session", "search", "left"])
-            raise Question(
-                f"cuelab has no column {name!r}. Write OURS=THEIRS, where OURS is such as {known}."
-            )
-        if name.endswith("#") and theirs and "#" not in theirs:
-            raise Question(f"{name}={theirs} needs a # on both sides, where the cue's number stands.")
-    return stated
-
-
 def _of_the_log(layout: Layout) -> dict[str, str]:
     """The stated columns, without those of the table of options."""
-    stated = stated_columns(layout).items()
+    stated = layout.columns.items()
     return {name: theirs for name, theirs in stated if not (layout.options and OF_OPTIONS.fullmatch(name))}
 
 
@@ -129,11 +106,13 @@ def match_columns(header: Sequence[str], layout: Layout) -> dict[str, str]:
 def _expected(header: Sequence[str], layout: Layout, stated: dict[str, str], find: Find) -> dict[str, str]:
     """The columns that are looked for unasked, and under which names."""
     if is_r_format(header):
-        return {name: R_FORMAT.get(name, name) for name in RESPONSES}
+        return {name: name for name in _OF_R} | R_FORMAT
     names = [name for name in COLUMNS if not re.fullmatch(rf"[{LETTERS}]#|\w+_NAME", name)]
-    names += [name for name in map(_folded, header) if re.fullmatch(r"(worst|best)\d+", name)]  # With gaps.
+    names += [
+        name for name in map(folded_name, header) if re.fullmatch(r"(worst|best)\d+", name)
+    ]  # With gaps.
     also_called = _ALSO_CALLED | {"participant": SURVEY_IDS if layout.questions else []}
-    present = {*map(_folded, header), *(name.replace("#", "1") for name in stated)}
+    present = {*map(folded_name, header), *(name.replace("#", "1") for name in stated)}
     if not layout.cues:
         names = [name for name in names if not re.search("#|rate$|^scale_", name)]
     elif layout.options:
@@ -186,7 +165,11 @@ def lacking(header: Sequence[str], matched: dict[str, str], layout: Layout) -> I
     elif "option" in matched:
         needed += ["trial", "cue#"]
     elif not {"a", "b"} <= matched.keys() and not {"a1", "b1"} <= matched.keys() and not absent:
-        yield Question("has no columns a1, a2, … and b1, b2, … with the options' cue values.", _SHAPES)
+        seen = "has no columns a1, a2, … and b1, b2, … with the options' cue values (c1, … for a third)."
+        if not layout.questions and "choice" not in matched and any(map(find, SURVEY_IDS)):
+            yield Question(f"{seen} It seems to be a survey.", _SURVEY | _SHAPES)
+            return
+        yield Question(seen, _SHAPES | _SURVEY)
     needed += ["rt"] if layout.rt_unit and "opened_time_a1" not in matched else []
     needed += ["confidence"] if layout.confidence_scale else []
     for name in needed:
@@ -196,6 +179,9 @@ def lacking(header: Sequence[str], matched: dict[str, str], layout: Layout) -> I
             if name == "participant":
                 answers["If each file is one participant's"] = {"columns.participant": FILE_NAME}
             yield Question(f"has no column {name}.", answers)
+    if "choice" in matched and matched["choice"] == matched.get("confidence") and not layout.confidence_row:
+        seen = f"has both the choice and the confidence in its column {matched['choice']}."
+        yield Question(seen, {"If the rating stands one row below its choice": {"confidence_row": 1}})
     if {"a1", "b1"} <= matched.keys() or "cue1" in matched:
         yield from _gaps(matched, stated, find)
 
@@ -206,7 +192,9 @@ _SHAPES: dict[str, Keys] = {
     "If one cell holds all of an option's values": {"columns.a": "NAME", "columns.b": "NAME"},
     "If each option has a row of its own": {"columns.option": "NAME", "columns.cue#": "NAME#"},
     "If the log has the options' IDs, and a table has their cues": {"options": "FILE"},
-    "If it has one row a participant, and a table says what each question showed": {"questions": "FILE"},
+}
+_SURVEY: dict[str, Keys] = {
+    "If it has one row a participant, and a table says what each question showed": {"questions": "FILE"}
 }
 
 

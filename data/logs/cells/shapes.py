@@ -3,27 +3,17 @@
 import re
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...files.grid import Table
 from ...files.numbers import NA_WORDS
-from ...files.tables import open_table
-from ..layout import Layout
+from ..layout import LETTERS, Layout
 from ..questions import Question, examples
-from .column import NO, YES, Column, code, items
-from .header import CUE, LETTERS, MAX_CUES, OF_OPTIONS, finder, letters_in, resolve, stated_columns
-
-Columns = dict[str, Column]
-
-
-def column_of(table: Table, name: str) -> Column:
-    """A column of a table that stands beside the logs."""
-    cells, labels = table.cells[table.position(name)], table.labels.get(name, {})
-    return Column(name, cells, table.rows, lambda row: f"{table.path}, row {row}", table.separator, labels)
+from .beside import Beside
+from .column import NO, YES, Column, Columns, code, items
+from .header import CUE, MAX_CUES, OF_OPTIONS, letters_in, resolve
 
 
 def spread(columns: Columns, layout: Layout) -> tuple[Columns, NDArray[np.int64]]:
@@ -56,32 +46,23 @@ def spread(columns: Columns, layout: Layout) -> tuple[Columns, NDArray[np.int64]
 
 def joined(columns: Columns, layout: Layout) -> Columns:
     """The cues of options that the log gives by their IDs, from the table of options."""
-    table = open_table(path := Path(layout.options or ""), encoding=layout.encoding)
-    find = finder(table.names)
-    stated = {name: theirs for name, theirs in stated_columns(layout).items() if OF_OPTIONS.fullmatch(name)}
-    names = resolve({"option": "option" if find("option") else "id", "cue#": "cue#"} | stated, find)
-    cues = [f"cue{i + 1}" for i in range(max(len(names) - 1, 1))]
-    if absent := [name for name in ("option", *cues, *stated) if name.replace("#", "1") not in names]:
+    stated = {name: theirs for name, theirs in layout.columns.items() if OF_OPTIONS.fullmatch(name)}
+    options = Beside(layout.options or "", "option", ["option", "id"], layout, code)
+    names = resolve({"cue#": "cue#"} | stated, options.find)
+    cues = [f"cue{i + 1}" for i in range(max(len(names.keys() - {"option"}), 1))]
+    if absent := [name for name in (*cues, *stated) if name.replace("#", "1") not in names]:
         raise Question(
-            f"{path} has no column {' or '.join(absent)}. Its columns are: {', '.join(table.names)}",
+            f"{layout.options} has no column {' or '.join(absent)}. Its columns are: {', '.join(options.table.names)}",
             {"The name there": {f"columns.{name}": "NAME" for name in absent}},
         )
-    listed = column_of(table, names["option"])
-    ids = pd.Index(listed.each(code))
-    if ids.has_duplicates:
-        raise Question(f"{listed.at(ids.duplicated())}: this option has a row already.")
     found: Columns = {}
     for letter in letters_in(columns, "option_{}"):
         shown = columns[f"option_{letter}"]
-        known = {*ids} if letter in "ab" else {*ids, *NA_WORDS}
-        shown.refuse(partial(_is_not_among, known), f"is not among the options of {path}.")
-        rows = ids.get_indexer(pd.Index(shown.each(code)))
-        found |= {cue.replace("cue", letter): column_of(table, names[cue]).take(rows) for cue in cues}
+        rows = options.ids.get_indexer(pd.Index(shown.each(code)))
+        unknown = (rows < 0) & (~shown.blank() | (letter in "ab"))
+        shown.refuse_rows(unknown, f"is not among the options of {layout.options}.")
+        found |= {cue.replace("cue", letter): options.column(names[cue]).take(rows) for cue in cues}
     return found
-
-
-def _is_not_among(known: set[str], word: str) -> bool:
-    return code(word) not in known
 
 
 def gathered(columns: Columns, files: NDArray[np.int32], layout: Layout) -> Columns:

@@ -1,11 +1,11 @@
 """Checks of which rows are trials, and whose."""
 
 from ...sessions import study_changes
-from ..cells.column import NO, code
+from ..cells.column import NO, code, plain, plain_id
 from ..cells.header import FILE_NAME, PRACTICE, PRACTICE_MARK, PRACTICE_WORD
 from ..questions import Keys, Question, examples
-from ..settling.labels import similar_ids
-from ..settling.repeats import again, marks_of
+from ..settling.labels import spellings
+from ..settling.repeats import marks_of
 from .reading import Asked, Reading
 
 _KEEP = {"repeats": "keep"}
@@ -39,7 +39,7 @@ def empty_conditions(log: Reading) -> Asked:
     elif empty.any():
         name = layout.columns.get("condition", "condition")
         yield Question(
-            f"{log.at(empty)}: {empty.sum():,} trials have no condition, though others have one.",
+            f"{log.at(empty)} has no condition, though other trials have one. Such trials: {empty.sum():,}.",
             {
                 "If an empty cell means the same as the one above": {"fill_down": [*layout.fill_down, name]},
                 "To leave them out": {f"where.{name}": list(log.trials["condition"][~empty].unique())},
@@ -56,7 +56,8 @@ def several_studies(log: Reading) -> Asked:
 
 
 def ids_spelt_alike(log: Reading) -> Asked:
-    if alike := similar_ids(log.trials["participant"], keeps_zeros=bool(log.trials["own"].all())):
+    """cuelab's own files keep their zeros."""
+    if alike := spellings(log.trials["participant"], plain if log.trials["own"].all() else plain_id):
         name, usual = next(iter(alike.items()))
         seen = f"Are the IDs {usual!r} and {name!r} one person? IDs that have such a twin: {len(alike):,}."
         yield Question(seen, {"If so": {"similar_ids": "same"}, "If not": {"similar_ids": "different"}})
@@ -68,7 +69,7 @@ def two_sessions(log: Reading) -> Asked:
         return
     marks = marks_of(log.trials)
     marks["turn"] = marks.groupby(["slot", "file"]).cumcount()
-    if (clash := again(marks, "slot", "turn") & ~again(marks, "slot", "turn", "content")).any():
+    if (clash := marks.duplicated(["slot", "turn"]) & ~marks.duplicated(["slot", "turn", "content"])).any():
         first = log.at(marks["slot"] == marks["slot"][clash].iloc[0])
         answers: dict[str, Keys] = {"If one person came twice": _KEEP}
         if (log.trials.groupby("file")["person"].nunique() == 1).all():

@@ -2,44 +2,36 @@
 
 import pandas as pd
 
-from ...files.tables import open_table
+from ..cells.beside import Beside
+from ..cells.column import plain_id
 from ..cells.convert import typed
-from ..cells.header import CARRIED, SURVEY_IDS, finder, stated_columns
-from ..cells.shapes import column_of
+from ..cells.header import CARRIED, SURVEY_IDS
 from ..layout import Layout
 from ..log import Account
 from ..questions import Question, examples
-from ..settling.labels import plain_ids
 
 
 def join_people(trials: pd.DataFrame, layout: Layout, account: Account) -> None:
     """Add the covariates, and the condition if the logs have none, from the layout's table of people."""
-    table = open_table(layout.people or "", encoding=layout.encoding)
-    find, stated = finder(table.names), stated_columns(layout).get("participant", "")
-    keys = [
-        key
-        for name in (stated, "participant", *SURVEY_IDS, "id")
-        if name and (key := find(name)) in table.names
-    ]
-    if not keys:
-        raise Question(f"{table.path} needs a column participant. Its columns are: {', '.join(table.names)}")
-    listed = column_of(table, keys[0])
-    ids, logged = pd.Series(listed.text()), trials["participant"].drop_duplicates()
-    if (twice := ids.duplicated().to_numpy()).any():
-        raise Question(f"{listed.at(twice)}: this participant has a row already.")
+    people = Beside(layout.people or "", "participant", ["participant", *SURVEY_IDS, "id"], layout)
+    ids, logged = pd.Series(people.ids), trials["participant"].drop_duplicates()
     # A spreadsheet may have changed the IDs' zeros and letter case.
-    plain = plain_ids(ids).drop_duplicates(keep=False)
-    rows = logged.map(pd.Series(ids.index, ids)).fillna(plain_ids(logged).map(pd.Series(plain.index, plain)))
+    plain = ids.map(plain_id).drop_duplicates(keep=False)
+    rows = logged.map(pd.Series(ids.index, ids)).fillna(
+        logged.map(plain_id).map(pd.Series(plain.index, plain))
+    )
     if rows.isna().all():
-        raise Question(f"{table.path} has the participants {examples(ids)}, and the logs {examples(logged)}.")
+        raise Question(
+            f"{layout.people} has the participants {examples(ids)}, and the logs {examples(logged)}."
+        )
     account.note(
         "Participants without a row in the table of people", rows.isna().sum(), "kept, without covariates"
     )
     positions = trials["participant"].map(rows.set_axis(logged)).fillna(-1).to_numpy(int)
     for name in dict.fromkeys([*layout.covariates, *layout.keep, "condition"]):
         ours = name if name == "condition" else CARRIED + name
-        if (theirs := find(name)) and name not in trials and layout.columns.get(name) != "":
-            trials[ours] = typed(ours, column_of(table, theirs).take(positions), layout)
+        if (theirs := people.find(name)) and name not in trials and layout.columns.get(name) != "":
+            trials[ours] = typed(ours, people.column(theirs).take(positions), layout)
 
 
 def with_people(

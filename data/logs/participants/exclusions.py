@@ -24,7 +24,9 @@ SESSION_COLUMNS: dict[str, str | float] = {
     "away": float("nan"),
 }
 """What records and exports know of a session, and what is assumed for other logs."""
-_WHO = ["participant", "source"]
+WHO = ["participant", "source"]
+_Rule = tuple[str, "pd.Series[bool]", str]
+"""The reason, whom it hits, and its sentence for the methods ("" where it goes without saying)."""
 
 
 @dataclass(frozen=True)
@@ -66,21 +68,21 @@ def session_table(trials: pd.DataFrame, known: pd.DataFrame, seconds_a_unit: flo
         {"trials": answered, "fast": times < FAST, "timed": times.notna(), "away": given["away"]}
     )
     sums = sums.groupby(trials["person"]).sum(min_count=1)
-    first = trials.loc[~trials["person"].duplicated()].set_index("person").reindex(columns=[*_WHO, "device"])
+    first = trials.loc[~trials["person"].duplicated()].set_index("person").reindex(columns=[*WHO, "device"])
     seen = first.assign(
         trials=sums["trials"], trials_away=sums["away"], fast_share=sums["fast"] / sums["timed"]
     )
     # Of two copies of an export, the later state counts.
     known = known.sort_values("status", key=lambda status: status != "finished", kind="stable")
     conduct = dict.fromkeys(list(SESSION_COLUMNS)[3:], "max")  # In the worst of a person's visits.
-    known = known.groupby(_WHO, as_index=False).agg({"status": "first"} | conduct)
-    known = known.astype(dict.fromkeys(_WHO, str))
-    sessions = known.merge(seen.reset_index(), how="outer", on=_WHO)
+    known = known.groupby(WHO, as_index=False).agg({"status": "first"} | conduct)
+    known = known.astype(dict.fromkeys(WHO, str))
+    sessions = known.merge(seen.reset_index(), how="outer", on=WHO)
     blanks: dict[str, str | float] = {"trials": 0, "device": ""}
     for name, usual in (SESSION_COLUMNS | blanks).items():
         sessions[name] = sessions[name].astype(object).fillna(usual).astype(type(usual))
     sessions["away"] = sessions["away"].fillna(sessions["trials_away"])
-    order = [*_WHO, "status", "trials", *list(SESSION_COLUMNS)[3:], "device", "fast_share"]
+    order = [*WHO, "status", "trials", *list(SESSION_COLUMNS)[3:], "device", "fast_share"]
     return sessions.sort_values("person", kind="stable", ignore_index=True)[order]
 
 
@@ -108,14 +110,12 @@ def exclude(sessions: pd.DataFrame, rules: Exclusions, account: Account, adaptiv
         raise InputError(f"Two sources have a participant {kept['participant'][twice].iloc[0]}. Choose one.")
     # An adaptive study ends early for those who are most consistent.
     few = kept["trials"] < (0 if adaptive else kept["trials"].median() / 2)
+    hasty = (kept["fast_share"] > 0.5) & (kept["source"] == "person")
     doubtful = {
         "with under half the usual trials": (few, "--min-trials"),
         "who failed the control questions": (kept["control_failed"], "--exclude-failed-control"),
         "who failed an attention check": (kept["attention_failed"] > 0, "--exclude-failed-attention"),
-        f"who mostly chose in under {FAST} s": (
-            (kept["fast_share"] > 0.5) & (kept["source"] == "person"),
-            "--max-fast",
-        ),
+        f"who mostly chose in under {FAST} s": (hasty, "--max-fast"),
     }
     for who, (applies, option) in doubtful.items():
         account.note(f"Participants {who}", applies.sum(), f"kept; see {option}")
@@ -123,18 +123,14 @@ def exclude(sessions: pd.DataFrame, rules: Exclusions, account: Account, adaptiv
     return tuple(stated)
 
 
-def _rules(sessions: pd.DataFrame, rules: Exclusions) -> Iterator[tuple[str, "pd.Series[bool]", str]]:
-    """Each rule's reason, whom it hits, and its sentence for the methods ("" where it goes without saying)."""
+def _rules(sessions: pd.DataFrame, rules: Exclusions) -> Iterator[_Rule]:
     recorded = bool((sessions["status"] != "").any())
     refused = sessions["status"].isin(["declined", "withdrawn"])
     if recorded:
         yield "declined or withdrew", refused, "Those who declined or withdrew were excluded."
     if (stopped := sessions["status"] == "failed").any():
-        yield (
-            "stopped at the control questions",
-            stopped,
-            "Those whom the control questions stopped have no data.",
-        )
+        sentence = "Those whom the control questions stopped have no data."
+        yield "stopped at the control questions", stopped, sentence
 
     found = sorted(sessions["source"].unique())
     if len(found) > 1 and "person" not in found and not rules.sources:
@@ -159,12 +155,10 @@ def _rules(sessions: pd.DataFrame, rules: Exclusions) -> Iterator[tuple[str, "pd
         yield reason, sessions["trials"] < rules.min_trials, f"Those with {reason} were excluded."
 
 
-def _asked_for(
-    sessions: pd.DataFrame, rules: Exclusions, recorded: bool
-) -> Iterator[tuple[str, "pd.Series[bool]", str]]:
+def _asked_for(sessions: pd.DataFrame, rules: Exclusions, recorded: bool) -> Iterator[_Rule]:
     """The rules on conduct. One that the logs cannot answer is an error, so that no paper claims it."""
 
-    def rule(deed: str, applies: "pd.Series[bool]", is_known: object) -> tuple[str, "pd.Series[bool]", str]:
+    def rule(deed: str, applies: "pd.Series[bool]", is_known: object) -> _Rule:
         if not is_known:
             raise InputError(f"These logs do not say who {deed}. Name them with --exclude.")
         return deed, applies, f"Those who {deed} were excluded."
@@ -181,8 +175,5 @@ def _asked_for(
         others = stated & ~sessions["device"].isin(rules.devices)
         yield rule(f"used no {' or '.join(rules.devices)}", others, stated.any())
     if rules.max_fast is not None:
-        fast, deed = (
-            sessions["fast_share"],
-            f"made over {100 * rules.max_fast:g}% of choices in under {FAST} s",
-        )
-        yield rule(deed, fast > rules.max_fast, fast.notna().any())
+        deed = f"made over {100 * rules.max_fast:g}% of choices in under {FAST} s"
+        yield rule(deed, sessions["fast_share"] > rules.max_fast, sessions["fast_share"].notna().any())

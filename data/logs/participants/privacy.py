@@ -8,15 +8,9 @@ import pandas as pd
 
 from ...sessions.folder import Found
 from ...sessions.ids import folded
-from ..cells.column import without_point
+from ..cells.column import plain_id
 from ..log import WITHHELD
 from .exclusions import SESSION_COLUMNS
-
-
-def _plain(participant: str) -> str:
-    """An ID as it may come back from Excel."""
-    text = folded(without_point(participant))
-    return text.lstrip("0") or "0" if text.isdigit() else text
 
 
 @dataclass(frozen=True)
@@ -34,10 +28,10 @@ class Barred:
         declined = {record.participant for record in found.records if record.status == "declined"}
         others = {record.participant for record in found.records} - declined - found.barred
         ids = found.barred | declined
-        return Barred(frozenset(map(folded, ids)), frozenset(map(_plain, ids)), frozenset(others))
+        return Barred(frozenset(map(folded, ids)), frozenset(map(plain_id, ids)), frozenset(others))
 
     def __contains__(self, participant: str) -> bool:
-        return bool(self.ids) and participant not in self.others and _plain(participant) in self.ids
+        return bool(self.ids) and participant not in self.others and plain_id(participant) in self.ids
 
     def among(self, participants: "pd.Series[str]") -> "pd.Series[bool]":
         names = participants.unique().tolist() if self.ids else []

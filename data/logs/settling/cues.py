@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from ...trials import cue_columns, numbered
 from ..cells.column import code
-from ..cells.header import LETTERS
-from ..layout import CueKnowledge, Layout
+from ..layout import LETTERS, Layout
 from ..log import Account
 
 RATES = ["base_rate", "discrimination_rate"]
@@ -21,24 +20,23 @@ def columns_of(trials: pd.DataFrame, cue: int) -> list[str]:
     return [names[cue - 1] for names in cue_columns(trials)]
 
 
-def _knowledge_in(condition: str, layout: Layout) -> CueKnowledge:
-    """What the layout states for this condition, or else for all."""
-    own = next(
-        (own for name, own in layout.conditions.items() if code(name) == code(condition)), CueKnowledge()
-    )
-    usual = {name: getattr(layout, name) for name in vars(own)}
-    return CueKnowledge(**usual | {name: value for name, value in vars(own).items() if value is not None})
+def _stated_for(condition: str, layout: Layout) -> dict[str, float]:
+    """The validities and rates that the layout states for this condition, or else for all."""
+    own = {code(name): known for name, known in layout.conditions.items()}.get(code(condition), layout)
+    stated = {
+        f"v{cue}": value for cue, value in enumerate(own.validities or layout.validities or (), start=1)
+    }
+    return stated | {
+        name: rate for known in (layout, own) for name in RATES if (rate := vars(known)[name]) is not None
+    }
 
 
 def declare(trials: pd.DataFrame, layout: Layout, account: Account) -> None:
     """Give each trial the validities, rates and scales that the layout states. They count before the log's own."""
     condition_of, names = pd.factorize(trials["condition"])
-    known = [_knowledge_in(name, layout) for name in names]
-    listed = [dict(enumerate(one.validities or (), start=1)) for one in known]
-    stated = pd.DataFrame(listed, range(len(known)), dtype=float).add_prefix("v")
-    stated[RATES] = np.array([[one.base_rate, one.discrimination_rate] for one in known], dtype=float)
+    stated = pd.DataFrame([_stated_for(name, layout) for name in names], dtype=float)
     replaced = np.zeros(len(trials), dtype=bool)
-    for name, values in stated.dropna(axis=1, how="all").items():
+    for name, values in stated.items():
         given = values.to_numpy()[condition_of]
         if name in trials:
             replaced |= np.abs(trials[name].to_numpy() - given) > 1e-9
@@ -93,15 +91,10 @@ def order_tied_cues(trials: pd.DataFrame, layout: Layout, account: Account) -> N
         return
     for (shown, *listed), group in trials[tied].groupby(["cue_order", *names], dropna=False):
         validities = pd.Series(listed).dropna().to_numpy(float)
-        order = [cue - 1 for cue in cue_numbers(str(shown)) if cue <= len(validities)] or range(
-            len(validities)
-        )
+        order = [cue - 1 for cue in cue_numbers(str(shown)) if cue <= len(validities)]
         places = np.argsort(-validities, kind="stable").tolist()
-        _renumber(
-            trials,
-            group.index,
-            dict(zip(places, sorted(order, key=lambda cue: -validities[cue]), strict=True)),
-        )
+        origins = sorted(order or places, key=lambda cue: -validities[cue])
+        _renumber(trials, group.index, dict(zip(places, origins, strict=True)))
 
 
 def cue_numbers(order: str) -> list[int]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...trials import DEFAULTS
+from ..cells.column import plain, plain_id
 from ..cells.convert import TEXT
 from ..cells.header import CARRIED
 from ..layout import Layout
@@ -35,53 +36,25 @@ def settle_labels(trials: pd.DataFrame, account: Account) -> pd.DataFrame:
     # High and high are one condition or group, and so are 1 and 1.0.
     for name in logged:
         if name in ("condition", "phase") or (name.startswith(CARRIED) and trials[name].dtype == "str"):
-            trials[name] = _respelt(trials[name], _spellings(trials[name], _plain))
+            trials[name] = _respelt(trials[name], spellings(trials[name], plain))
     return trials
 
 
-def _plain(names: "pd.Series[str]") -> "pd.Series[str]":
-    """Labels without what typing or a spreadsheet may change."""
-    return (
-        names.str.normalize("NFKC")
-        .str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
-        .str.lower()
-        .str.rstrip(".")
-    )
-
-
-def plain_ids(ids: "pd.Series[str]") -> "pd.Series[str]":
-    """Excel also turns 007 into 7."""
-    return _plain(ids).str.lstrip("0")
-
-
-def _spellings(
-    names: "pd.Series[str]", key: Callable[["pd.Series[str]"], "pd.Series[str]"]
-) -> dict[str, str]:
+def spellings(names: "pd.Series[str]", key: Callable[[str], str]) -> dict[str, str]:
     """For each name that has the same key as a shorter one, the shortest."""
-    names = names.drop_duplicates()
-    keys = key(names)
-    alike = (
-        names[keys.duplicated(keep=False)]
-        .sort_values()
-        .sort_values(key=lambda own: own.str.len(), kind="stable")
-    )
-    shortest = alike.groupby(keys).transform("first")
-    return {name: usual for name, usual in zip(alike, shortest, strict=True) if name != usual}
+    shortest: dict[str, str] = {}
+    ordered = sorted(names.dropna().unique().tolist(), key=lambda name: (len(name), name))
+    return {name: usual for name in ordered if (usual := shortest.setdefault(key(name), name)) != name}
 
 
-def _respelt(names: "pd.Series[str]", spellings: dict[str, str]) -> "pd.Series[str]":
-    return names.map(spellings).fillna(names) if spellings else names
-
-
-def similar_ids(ids: "pd.Series[str]", keeps_zeros: bool = False) -> dict[str, str]:
-    """The IDs that may be another spelling of one person's. cuelab's own files keep their zeros."""
-    return _spellings(ids, _plain if keeps_zeros else plain_ids)
+def _respelt(names: "pd.Series[str]", usual: dict[str, str]) -> "pd.Series[str]":
+    return names.map(usual).fillna(names) if usual else names
 
 
 def settle_ids(trials: pd.DataFrame, layout: Layout, account: Account) -> pd.DataFrame:
     """The trials with a number for each `person`, in the order of their IDs."""
     if layout.similar_ids == "same":
-        alike = similar_ids(trials["participant"])
+        alike = spellings(trials["participant"], plain_id)
         trials["participant"] = _respelt(trials["participant"], alike)
         account.note("IDs that are spelt in several ways", len({*alike.values()}), "taken as one person each")
     codes, names = pd.factorize(trials["participant"])

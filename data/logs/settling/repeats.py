@@ -1,6 +1,6 @@
 """Trials that occur twice, a person's visits, and the order of each participant's trials."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..cells.header import CUE
 from ..layout import Layout
 from ..log import Account
 
+_SLOT = ["person", "session", "condition", "phase", "block", "place"]
 _VARIED = 5
 """So many different times tell a person's trials apart."""
 
@@ -21,42 +22,23 @@ def _is_in_order(trials: pd.DataFrame) -> bool:
     return not np.isnan(numbers).any() and bool(((people > 0) | (people == 0) & (np.diff(numbers) > 0)).all())
 
 
-def _digest(table: pd.DataFrame, names: Iterable[str]) -> "pd.Series[int]":
-    """A hash of each row's values in those of these columns that are there. pandas' own takes thrice as long."""
-    digest = np.zeros(len(table), np.uint64)
-    for name in table.columns.intersection(list(names)):
-        column = table[name]
-        values = column.to_numpy() if column.dtype.kind in "iuf" else pd.factorize(column)[0]
-        if values.dtype.kind == "f":
-            values = np.where(np.isnan(values), np.inf, values + 0.0)  # One NaN and one 0.
-        digest ^= values.view(np.uint64) if values.itemsize == 8 else values.astype(np.uint64)
-        digest ^= digest >> 32
-        digest *= np.uint64(0x9E3779B97F4A7C15)
-        digest ^= digest >> 29
-    return pd.Series(digest, table.index)
-
-
-def again(table: pd.DataFrame, *names: str) -> "pd.Series[bool]":
-    """The rows that agree with an earlier one in these columns."""
-    digest = _digest(table, names)
-    return digest.duplicated() if (np.diff(np.sort(digest)) == 0).any() else pd.Series(False, table.index)
-
-
-def _slots(trials: pd.DataFrame) -> pd.DataFrame:
-    """Each trial's `slot` in its person's session, and its `time`."""
+def _marked(trials: pd.DataFrame) -> pd.DataFrame:
+    """With each trial's `place` in its file, and its time and confidence as any program would save them."""
     place = trials["number"]
     if place.hasnans:
         place = place.fillna(trials.groupby(["person", "file"]).cumcount() + 1)
-    slot = _digest(trials.assign(place=place), ["person", "session", "condition", "phase", "block", "place"])
-    return trials[["person", "file", "number"]].assign(slot=slot, time=np.round(trials.get("rt", np.nan), 4))
+    measures = trials.reindex(columns=["rt", "confidence"]).round(4)
+    return trials.assign(place=place, time=measures["rt"], confidence=measures["confidence"])
 
 
 def marks_of(trials: pd.DataFrame) -> pd.DataFrame:
-    """What tells the trials of `suspect` people apart: the slot, what was `shown` and chosen, and all `content`."""
-    trials = trials[trials["suspect"]]
-    marks = _slots(trials).assign(shown=_digest(trials, [*filter(CUE.fullmatch, trials.columns), "choice"]))
-    rated = marks.assign(confidence=np.round(trials.get("confidence", np.nan), 4))
-    return marks.assign(own=trials["own"], content=_digest(rated, ["shown", "time", "confidence"]))
+    """The trials of `suspect` people, with a number for their `slot` in the session and one for their `content`."""
+    content = [*filter(CUE.fullmatch, trials.columns), "choice", "time", "confidence"]
+    marks = _marked(trials).filter(["file", "number", "own", *_SLOT, *content])[trials["suspect"]]
+    return marks.assign(
+        slot=marks.groupby(list(marks.filter(_SLOT)), sort=False, dropna=False).ngroup(),
+        content=marks.groupby(content, sort=False, dropna=False).ngroup(),
+    )
 
 
 def _share(marked: "pd.Series[bool]", marks: pd.DataFrame) -> NDArray[np.float64]:
@@ -80,12 +62,10 @@ def _copies(marks: pd.DataFrame) -> tuple["pd.Series[bool]", "pd.Series[bool]"]:
 
     It is certain where each slot holds one trial, and the time agrees too or cuelab wrote the row.
     """
-    alike = again(marks, "slot", "content")
-    if not (echoes := again(marks, "person", "number", "content")).any() and not alike.any():
-        return alike, alike
-    one_a_slot = ~_anywhere(again(marks, "slot") & ~alike, marks)
+    alike, echoes = marks.duplicated(["slot", "content"]), marks.duplicated(["person", "number", "content"])
+    one_a_slot = ~_anywhere(marks.duplicated("slot") & ~alike, marks)
     certain = alike & one_a_slot & _anywhere(marks["own"] | marks["time"].notna(), marks)
-    elsewhere = alike & ~again(marks, "slot", "content", "file")
+    elsewhere = alike & ~marks.duplicated(["slot", "content", "file"])
     if (echoes := _often(echoes & ~certain, marks)).any():
         echoes &= marks["time"].groupby(marks["person"]).transform("nunique") >= _VARIED
     return certain, ~certain & (alike & one_a_slot | elsewhere | echoes)
@@ -97,10 +77,10 @@ def without_copies(trials: pd.DataFrame, layout: Layout, account: Account) -> pd
         return trials.assign(suspect=False, doubtful=False)
     # Only people who have a number and time twice, or a slot in two files, need a closer look.
     times = trials[["person", "number"]].assign(time=np.round(trials.get("rt", np.nan), 4))
-    repeated = again(times, *times.columns)
+    repeated = times.duplicated()
     repeated = repeated & times["number"].notna() | _often(repeated & times["time"].notna(), trials)
     if np.ptp(trials["file"]):
-        repeated |= again(_slots(trials), "slot")
+        repeated |= _marked(trials).filter(_SLOT).duplicated()
     if not repeated.any():
         return trials.assign(suspect=False, doubtful=False)
     trials = trials.assign(suspect=_anywhere(repeated, trials))
@@ -151,23 +131,17 @@ def in_order(trials: pd.DataFrame, account: Account) -> pd.DataFrame:
         """Of these people, those whose numbers stand twice beside the same values of `names`."""
         if not among.any() or (names and names[-1] not in trials):
             return among
-        return among & _anywhere(again(marks, "person", "number", *names), marks)
+        return among & _anywhere(marks.duplicated(["person", "number", *names]), marks)
 
     renumbered = repeating(~unnumbered)
     restarting = repeating(renumbered, "session")
     blockless = _anywhere(marks["block"].isna(), marks)
     restarts = repeating(restarting, "session", "block") | restarting & blockless
     renumbered, by_row = renumbered | unnumbered, restarts | unnumbered
-    keys = [
-        marks["number"].mask(by_row, 0),
-        marks["block"].where(restarting & ~restarts, 0),
-        marks["session"],
-    ]
-    # As small integers, the keys sort several times as fast.
-    ranks = (pd.factorize(key, sort=True)[0] for key in [*keys, marks["person"]] if key.any())
-    order = np.lexsort(
-        [np.zeros(len(marks), bool), *(rank.astype(np.min_scalar_type(rank.max())) for rank in ranks)]
+    keys = marks.assign(
+        block=marks["block"].where(restarting & ~restarts), number=marks["number"].mask(by_row)
     )
+    order = keys.sort_values(["person", "session", "block", "number"], kind="stable").index.to_numpy()
     trials = trials.assign(restarts=restarts)
     if (np.diff(order) != 1).any():
         trials = trials.take(order).reset_index(drop=True)

@@ -75,12 +75,12 @@ def test_an_excel_file_with_a_title_and_a_sheet_of_notes(tmp_path):
 
 
 @given(
-    name=st.text("abcMZäöüÄÖÜßéèçñå€„“– ", min_size=1, max_size=12),
+    name=st.text("abcMZäöüÄÖÜßéèçñå€„“–µ° ", min_size=1, max_size=12),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     rows=st.sampled_from([0, 3, 5000]),
 )
 def test_unicode_is_never_taken_for_another_encoding(tmp_path_factory, name, encoding, rows):
-    text = "id,x\n" + "p1,-1\n" * rows + f"{name},1\n"
+    text = f"{name},x\n" + "p1,-1\n" * rows + f"{name},1\n"
     (path := tmp_path_factory.mktemp("text") / "a.csv").write_bytes(text.encode(encoding))
     assert read_text(path) == text
 

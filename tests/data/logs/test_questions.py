@@ -70,16 +70,15 @@ def test_independent_faults_are_all_named_at_once():
 def test_a_new_log_takes_two_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"participant": "vp", "a1": "left_1", "b1": "right_1", "choice": "key"}
-    LOG.assign(choice=["f", "j"] * 6, rt=LOG["rt"] * 1000).rename(columns=names).to_csv(
-        "log.csv", index=False
-    )
+    log = LOG.assign(choice=["f", "j"] * 6, rt=LOG["rt"] * 1000, email="ann@example.org")
+    log.rename(columns=names).to_csv("log.csv", index=False)
     (tmp_path / "cuelab-mapping.toml").write_text("# Mine")
     line = ["classify", "log.csv", "--no-report", "--no-estimate"]
     error = CliRunner().invoke(app, [*line, "--min-trials", "3"]).exception
     assert "5 questions" in str(error) and (tmp_path / "cuelab-mapping.toml").read_text() == "# Mine"
 
     text = (path := tmp_path / "cuelab-mapping-2.toml").read_text(encoding="utf-8")
-    assert "key: f, j" in text
+    assert "key: f, j" in text and "email" in text and "ann@" not in text
     answers = {"columns.participant": '"vp"', "columns.choice": '"key"', "choices": '["f", "j"]'}
     answers |= {
         'columns."a#"': '"left_#"',
@@ -98,7 +97,7 @@ def test_a_new_log_takes_two_runs(tmp_path, monkeypatch):
 def test_the_mapping_file_states_the_layout_and_no_more_whatever_the_log_holds(tmp_path_factory, word):
     folder = tmp_path_factory.mktemp("mapping")
     layout = Layout(
-        columns={"a#": word},
+        columns={"a#": f"{word}#"},
         where={word: (word,)},
         cue_scales={2: (1, 5)},
         people=folder / "people.csv",

@@ -128,6 +128,21 @@ def test_a_survey_has_a_trial_for_each_answer(save, tmp_path, program):
         read_logs(survey, layout)
 
 
+@pytest.mark.parametrize(
+    ("price", "answer", "message"),
+    [
+        ("950", "X", "survey.csv, row 2, column Q2: 'X'"),
+        ("dear", "B", "questions.csv, row 3, column a1: 'dear'"),
+        ("1.100", "B", "questions.csv, row 3, column a1: is '1.100' 1100"),
+    ],
+)
+def test_a_surveys_two_files_are_each_read_and_named_as_saved(save, price, answer, message):
+    questions = save("question;a1;b1", "Q1;800;900", f"Q2;{price};700", name="questions.csv")
+    survey = save("ResponseId,Q1,Q2", f"R_1,A,{answer}", name="survey.csv")
+    with pytest.raises(InputError, match=message):
+        read_logs(survey, Layout(preferences=True, scale=(0, 2000), questions=questions))
+
+
 def test_a_survey_may_hold_what_each_person_saw(save):
     questions = save("choice,a1,b1", "Q1,F_1_1,F_1_2", "Q2,F_2_1,F_2_2", name="questions.csv")
     survey = save("participant,Q1,Q2,F_1_1,F_1_2,F_2_1,F_2_2", "1,A,B,+,-,-,+", "2,B,A,-,-,+,+")

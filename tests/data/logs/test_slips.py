@@ -2,6 +2,7 @@
 
 import shutil
 
+import pandas as pd
 import pytest
 
 from cuelab.data import InputError, Layout, read_trials
@@ -61,3 +62,17 @@ def test_a_unit_for_times_that_were_not_found_is_an_error(tmp_path):
     (tmp_path / "log.csv").write_text("participant,a1,a2,b1,b2,choice,RT (ms)\n1,1,-1,-1,1,A,950\n")
     with pytest.raises(InputError, match="--column rt=NAME"):
         read_trials(tmp_path / "log.csv", Layout(validities=(0.8, 0.7), rt_unit="ms"))
+
+
+def test_none_names_a_group_and_pythons_none_does_not():
+    groups = {"factor_load": ["None", "high", "NA"], "pets": ["none", "cat", "None"]}
+    log = pd.DataFrame({"participant": [1, 2, 3], "a1": 1, "b1": -1, "choice": "A", **groups})
+    trials = read_trials(log, Layout(validities=(0.8,), covariates=("pets",)))
+    assert trials[list(groups)].T.values.tolist() == [["None", "high", ""], ["none", "cat", ""]]
+
+
+def test_a_choice_is_not_taken_for_its_own_confidence(save):
+    path = save("participant,a1,b1,response", "1,+,-,0", "1,,,100")
+    layout = Layout((0.8,), columns={"Choice": "response", "Confidence": "response"}, choices=("0", "1"))
+    with pytest.raises(InputError, match="--confidence-row 1"):
+        read_trials(path, layout)
