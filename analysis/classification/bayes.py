@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaln, gammaln
+from scipy.special import gammaln
 
 from ...modelling import Prediction
 from ...modelling.arrays import Floats, row_codes
@@ -93,10 +93,12 @@ def log_marginal(counts: list[tuple[int, int]], ceiling: float = 0.5) -> float:
     multiplying by the next level's likelihood is a shift and integrating is a running sum.
     """
     log_c = np.zeros(1)
+    log_factorial = gammaln(np.arange(1, sum(trials + 1 for _, trials in counts) + 2))
     for errors, trials in counts:
         log_c = np.concatenate([np.full(errors, -np.inf), log_c, np.full(trials - errors, -np.inf)])
-        j, n = np.arange(len(log_c)), len(log_c) - 1
-        running = np.logaddexp.accumulate(log_c + betaln(j + 1, n - j + 1))
-        log_c = np.append(-np.inf, running - np.log(n + 2) - betaln(j + 2, n - j + 1))
+        n = len(log_c) - 1
+        log_beta = log_factorial[: n + 1] + log_factorial[n::-1] - log_factorial[n + 1]  # B(j + 1, n − j + 1)
+        running = np.logaddexp.accumulate(log_c + log_beta)
+        log_c = np.append(-np.inf, running - log_beta - np.log(np.arange(1, n + 2)))
     prior, j = gammaln(len(counts) + 1) - len(counts) * np.log(ceiling), np.arange(len(log_c))
     return float(np.logaddexp.reduce(log_c + j * np.log(ceiling) + j[::-1] * np.log1p(-ceiling)) + prior)
