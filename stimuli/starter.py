@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import tomlkit
+from pydantic import ValidationError
 
 from ..data import InputError
 from ..modelling import ModelError
 from .loading import BUILT_IN, load_study
+from .mistakes import mistakes
 from .sections.cues import Cues
 from .selection import Goal, select_for_study
 from .study import Study
@@ -29,14 +32,20 @@ def starter(
     if not validities and missing is None:
         return tomlkit.dumps(file)
 
-    has_marks = any(pattern.in_view for pattern in original.setting(original.conditions[0]).stated)
-    if (
-        original.cues.preferences
-        or has_marks
-        or any(phase.feedback and phase.repeats for phase in original.phases)
-    ):
+    by_hand = "Copy it as it is, and change cues and patterns in the file."
+    if original.cues.preferences:
+        raise InputError(f"{built_in} has no validities, and its patterns are made for its cues. {by_hand}")
+    if any(phase.feedback and phase.repeats for phase in original.phases):
         raise InputError(
-            f"The patterns of {built_in} are made for its cues. Copy it as it is, and change both in the file."
+            f"The patterns and the feedback of {built_in} are made for its cues, so that each condition rewards "
+            f"another strategy. {by_hand}"
+        )
+    has_marks = any(pattern.in_view for pattern in original.setting(original.conditions[0]).stated)
+    falling = len(validities) == original.cues.count and all(a > b for a, b in pairwise(validities))
+    if has_marks and (missing or not falling):
+        raise InputError(
+            f"The open cells of {built_in} are made for its cues: {original.cues.count} of falling validity, with no "
+            f"value missing. {by_hand}"
         )
     given = bool(validities)
     validities = list(validities or original.cues.validities)
@@ -57,8 +66,11 @@ def starter(
     file["cues"]["missing"] = missing
     if original.payment.bonus_at:
         file["payment"]["bonus_at"] *= missing
-    study = Study.model_validate(file.unwrap(), context={"without_patterns": True})
-    if count := len(original.conditions[0].patterns):
+    try:
+        study = Study.model_validate(file.unwrap(), context={"without_patterns": True})
+    except ValidationError as error:
+        raise InputError("\n  ".join([f"{built_in} cannot have these cues:", *mistakes(error)])) from None
+    if (count := len(original.conditions[0].patterns)) and not has_marks:
         goal = Goal(count, study.repeats, measures=study.measures())
         [chosen] = select_for_study(study, goal, seed).values()
         file["patterns"] = chosen.array

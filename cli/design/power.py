@@ -37,12 +37,14 @@ def power(
     ] = "constant",
     like: Like = None,
     mapping: Mapping = None,
-    keep: Annotated[float, Option(help="Within participants: the chance of keeping one's strategy.")] = 0.5,
+    keep: Annotated[
+        float, Option(help="Within participants: of those who could keep their strategy, the share who do.")
+    ] = 0.5,
     error_rate: Annotated[float, Option(help="How often the user of a rule strays from it.")] = 0.16,
     participants: Annotated[
         str, Option(metavar="40,60", help="Also give the power for these sample sizes.")
     ] = "",
-    studies: Annotated[int, Option(help="Simulated studies for each sample size.")] = 1000,
+    studies: Annotated[int, Option(help="Simulated studies for each sample size.")] = 4000,
     seed: Seed = 0,
     report: Report = True,
 ) -> None:

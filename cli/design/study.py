@@ -32,7 +32,7 @@ def new(
         str,
         Option(
             metavar=".9,.8,...",
-            help="Other cues, for which patterns are selected. Not where patterns are made by hand.",
+            help="Other cues, for which patterns are selected. Not for studies with feedback or preferences.",
         ),
     ] = "",
     missing: Annotated[int | None, Option(help="Another number of missing values a trial.")] = None,

@@ -40,13 +40,13 @@ class Problem(NamedTuple):
 def _overlaps(overlap: NDArray[np.float32], kept: Ints) -> Floats:
     """For each pattern, the summed overlap of the sampled pairs if it joins `kept`."""
     total = np.zeros(overlap.shape[1])
-    for row in overlap:
+    for pair in range(len(overlap)):  # By index, this is several times as fast as over the rows.
         left = 1.0
         for pattern in kept:
-            left *= row[pattern]
+            left *= overlap[pair, pattern]
         if left > NEGLIGIBLE:
-            for pattern in range(len(row)):
-                total[pattern] += left * row[pattern]
+            for pattern in range(len(total)):
+                total[pattern] += left * overlap[pair, pattern]
     return total
 
 

@@ -210,6 +210,21 @@ def test_a_mistake_is_named_with_its_key(tmp_path, changes, message):
         load_study(tmp_path / "study.toml")
 
 
+def test_a_starter_keeps_open_cells_for_other_validities_of_the_same_order(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(starter("attraction-search", "mine", [0.8, 0.75, 0.7, 0.55]), "utf-8")
+    mine, original = load_study(path), load_study("attraction-search")
+    assert mine.cues.validities == (0.8, 0.75, 0.7, 0.55)
+    assert mine.conditions[0].patterns == original.conditions[0].patterns
+    with pytest.raises(InputError, match="falling validity"):
+        starter("attraction-search", "mine", [0.7, 0.8, 0.6, 0.55])
+
+
+def test_a_starter_names_a_validity_that_cannot_be():
+    with pytest.raises(InputError, match="validities"):
+        starter("jekel2014-exp1", "mine", [0.8, 0.3])
+
+
 @pytest.mark.parametrize("name", ["four-stocks", "strategy-learning", "attraction-search", "hotels"])
 def test_a_starter_does_not_replace_patterns_that_carry_the_design(name):
     with pytest.raises(InputError, match="are made for its cues"):

@@ -20,7 +20,7 @@ from ..people import Cast, Shares, as_simulated
 from ..recovery.tables import wilson
 from ..simulation import KEEP, expected_people
 from .mix import checked, shares_of
-from .pool import ALPHA, LARGER, Pool, alike, like_a_pilot, pool_sizes
+from .pool import ALPHA, LARGER, NULL_LARGER, PEOPLE, Pool, alike, like_a_pilot, orders, pool_size
 
 TARGETS = (0.8, 0.95)
 SIZES = (4, 6, 9, 12, 16, 21, 27, 35, 45, 60, 80, 105, 140, 190, 250, 350, 500)
@@ -34,7 +34,7 @@ class PowerSettings:
     keep: float = KEEP
     """Within participants, the share who keep their strategy, of those whom two conditions' shares allow to."""
     noise: Noise = field(default_factory=Noise)
-    studies: int = 1000
+    studies: int = 4000
     """Simulated for each sample size that matters."""
     participants: tuple[int, ...] = ()
     """Total sample sizes to add to the curve."""
@@ -97,29 +97,33 @@ def power(
             f"{study.name} states no hypothesis, so there is no test to plan for. {how_to_state(study)}"
         )
     rng, like = np.random.default_rng(settings.seed), settings.like
-    people, null = pool_sizes(study, settings.participants)
-    if like and mix is None and {each.name for each in study.conditions} <= set(like.people["condition"]):
-        casts = [like_a_pilot(study, like, people, True, rng), like_a_pilot(study, like, null, False, rng)]
-        assumed = pd.DataFrame(columns=["condition", "model", "share"])
+    pilot, assumed = None, pd.DataFrame(columns=["condition", "model", "share"])
+    if like and mix is None and {each.name for each in study.conditions} <= set(like.strategies["condition"]):
+        pilot = like
     else:
         if like:
             settings = replace(settings, noise=replace(settings.noise, error_rate=_error_rate(like)))
         expected, assumed = _expected(study, mix, settings.people)
-        casts = [
-            Cast.dealt(study, count, shares, settings.noise, settings.keep, rng)
-            for count, shares in ((people, expected), (null, alike(expected)))
-        ]
-    pools = []
-    for cast in casts:
-        pools.append(Pool.of(study, cast, rng))
-        if progress:
-            progress(len(pools), len(casts))
 
-    curve = _curve(pools[0], len(study.groups), settings, rng)
-    sizes = _sample_sizes(curve, pools[1], study, settings, rng)
+    def simulated(people: int, differing: bool) -> Pool:
+        people += -people % len(orders(study))
+        if pilot:
+            return Pool.of(study, like_a_pilot(study, pilot, people, differing, rng), rng)
+        shares = expected if differing else alike(expected)
+        return Pool.of(study, Cast.dealt(study, people, shares, settings.noise, settings.keep, rng), rng)
+
+    pool = simulated(pool_size(study, settings.participants), differing=True)
+    curve = _curve(pool, len(study.groups), settings, rng)
+    if progress:
+        progress(1, 2)
+    people = np.fmin(NULL_LARGER * _crossing(curve, "power", TARGETS[0]), pool.people)
+    null = simulated(max(int(people), PEOPLE[0] // 2), differing=False)
+    sizes = _sample_sizes(curve, null, study, settings, rng)
+    if progress:
+        progress(2, 2)
     for table in curve, sizes:
         table.insert(0, "test", study.hypothesis.outcome)
-    return Power(study, settings, assumed, pd.Series(pools[0].regression.planned), curve, sizes)
+    return Power(study, settings, assumed, pd.Series(pool.regression.planned), curve, sizes)
 
 
 def how_to_state(study: Study) -> str:

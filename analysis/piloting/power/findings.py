@@ -37,6 +37,7 @@ def power_findings(result: Power) -> list[str]:
         assumed_effect(result),
         *_asked(result),
         *_rounded(result),
+        *_larger(result),
         false_alarms(result),
     ]
 
@@ -128,6 +129,12 @@ def _rounded(result: Power) -> list[str]:
         f"Round {first['participants']:,} up to {first['full_cells']:,}, so that every cell of the counterbalancing "
         "gets equally many."
     ]
+
+
+def _larger(result: Power) -> list[str]:
+    if result.sample_sizes["participants"].notna().all():
+        return []
+    return ["To try larger studies, name their sizes with --participants."]
 
 
 def mix_table(result: Power) -> pd.DataFrame:

@@ -18,12 +18,14 @@ from ..simulation import play
 
 ALPHA = 0.05
 TIME = {"block", "repetition", "trial"}
-TRIALS = 120_000
+TRIALS = 200_000
 """About so many make a pool…"""
 PEOPLE = (400, 2000)
 """…within these numbers of participants."""
 LARGER = 2
 """A pool is at least so many times a study drawn from it. In a smaller one, its own chance passes for an effect."""
+NULL_LARGER = 20
+"""The pool without differences is so many times the size needed, which it has to test, but no larger than the other."""
 PICKS = 200_000
 """People drawn at a time."""
 
@@ -40,13 +42,10 @@ def orders(study: Study) -> list[Cell]:
     return list({cell.conditions: cell for cell in cells}.values())
 
 
-def pool_sizes(study: Study, asked: Sequence[int]) -> tuple[int, int]:
-    """The people in the pool with the expected differences and in that without. Both serve the sizes `asked` for."""
-    cells = orders(study)
-    trials = (cell_trials(study, cells[0])["role"] == "target").sum()
-    people = max(int(np.clip(TRIALS // trials, *PEOPLE)), LARGER * max(asked, default=0))
-    differing, null = (-(-count // len(cells)) * len(cells) for count in (people, people // 2))
-    return differing, null
+def pool_size(study: Study, asked: Sequence[int]) -> int:
+    """The people in the pool with the expected differences, which also serves the sizes `asked` for."""
+    trials = (cell_trials(study, orders(study)[0])["role"] == "target").sum()
+    return max(int(np.clip(TRIALS // trials, *PEOPLE)), LARGER * max(asked, default=0))
 
 
 def alike(expected: Mapping[str, tuple[Shares, Shares]]) -> dict[str, tuple[Shares, Shares]]:

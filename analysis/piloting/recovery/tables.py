@@ -125,10 +125,7 @@ def verdicts(calls: pd.DataFrame, parameters: pd.DataFrame, asks_best_cue: bool)
 
 
 def wilson(share: Floats, count: np.ndarray) -> tuple[Floats, Floats]:
-    """The 95% interval of a proportion: (p + z²/2n ± z √(p(1 − p)/n + z²/4n²)) / (1 + z²/n) (Wilson, 1927).
-
-    statsmodels has it too, but takes a second to import.
-    """
+    """The 95% interval of a proportion: (p + z²/2n ± z √(p(1 − p)/n + z²/4n²)) / (1 + z²/n) (Wilson, 1927)."""
     spread = ndtri(0.975) ** 2 / count
     half = np.sqrt(spread * share * (1 - share) + spread**2 / 4)
     return (share + spread / 2 - half) / (1 + spread), (share + spread / 2 + half) / (1 + spread)
