@@ -57,7 +57,7 @@ class Plan:
             raise ModelError(f"The number of splits must lie between 1 and {MOST_SPLITS:,}.")
         if self.units not in GRIDS:
             raise ModelError(f"Δ is measured in {' or '.join(GRIDS)} units, not {self.units!r}.")
-        if not self.contestants:
+        if not self.named_models:
             raise ModelError("Name at least one model.")
 
     @property
@@ -66,7 +66,7 @@ class Plan:
         return list(dict.fromkeys(size if isinstance(size, str) else float(size) for size in sizes))
 
     @property
-    def contestants(self) -> Mapping[str, PairModel]:
+    def named_models(self) -> Mapping[str, PairModel]:
         if isinstance(self.models, Mapping):
             return self.models
         return {name: model_named(name, self.units) for name in self.models}
@@ -107,7 +107,7 @@ class Tournament:
         """For one environment, over its splits; for several, over the n in which both models count."""
         if len(self.environments) == 1:
             return self.differences_by_environment.drop(columns="environment")
-        names, parts = list(self.plan.contestants), []
+        names, parts = list(self.plan.named_models), []
         for size, own in self.models_by_environment.groupby("train", sort=False):
             accuracies = own["prediction"].to_numpy().reshape(-1, len(names))
             parts.append(_labelled(differences(accuracies, names), train=size))
@@ -124,7 +124,7 @@ def compare(
     plan = plan or Plan()
     if not chosen or len({environment.name for environment in chosen}) < len(chosen):
         raise ModelError("Give one or more environments, each with a name of its own.")
-    models = plan.contestants
+    models = plan.named_models
     conditions = [(size, own.name, _splits(own, size, plan)) for size in plan.sizes for own in chosen]
     batches = [splits.batches(models) for *_, splits in conditions]
     jobs = [batch for own in batches for batch in own]
@@ -134,7 +134,7 @@ def compare(
         outcomes = Scores(*map(np.concatenate, zip(*islice(done, len(own)), strict=True)))
         found = _tables(outcomes, splits, plan)
         tables.append([_labelled(table, train=size, environment=name) for table in found])
-        notes += [f"{name}, training size {size}: {note}" for note in _notes(outcomes, splits, plan)]
+        notes += [f"{name}, training size {size}: {note}" for note in _notes(outcomes, splits, size, plan)]
     by_model, curves, peaks, gaps = (
         pd.concat(parts, ignore_index=True) for parts in zip(*tables, strict=True)
     )
@@ -151,9 +151,8 @@ def _splits(environment: RealEnvironment, size: float | str, plan: Plan) -> Spli
     def at(share: float) -> Splits:
         if share == 1:
             return Splits(values, objects, range(1), plan.seed)
-        # Both parts need a pair.
-        splits = Splits(values, min(max(int(share * objects + 0.5), 2), objects - 2), range(0), plan.seed)
-        affordable = WORK / splits.work(plan.contestants)
+        splits = Splits(values, min(max(_rounded(share * objects), 2), objects - 2), range(0), plan.seed)
+        affordable = WORK / splits.work(plan.named_models)
         if plan.splits is None and affordable < FEWEST_SPLITS / PATIENCE:
             raise ModelError(
                 f"{environment.name} is so large that even {FEWEST_SPLITS} splits would take long. "
@@ -174,6 +173,10 @@ def _splits(environment: RealEnvironment, size: float | str, plan: Plan) -> Spli
     return splits
 
 
+def _rounded(objects: float) -> int:
+    return int(objects + 0.5)
+
+
 def _mean(values: Floats) -> Floats:
     return ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0), np.nan)
 
@@ -185,27 +188,31 @@ def _estimated(outcomes: Scores) -> Floats:
 
 
 def _tables(outcomes: Scores, splits: Splits, plan: Plan) -> list[pd.DataFrame]:
-    names, estimated, curve = list(plan.contestants), _estimated(outcomes), _mean(outcomes.curve)
+    names, estimated, curve = list(plan.named_models), _estimated(outcomes), _mean(outcomes.curve)
     scores = np.where(estimated[:, None] >= RELIABLE, outcomes.models, np.nan)
     peak = {"training_objects": splits.training, "splits": len(splits.numbers)}
     return [
         _labelled(pd.DataFrame(_mean(scores), columns=MEASURES), model=names).assign(estimated=estimated),
         _labelled(pd.DataFrame(curve, columns=MEASURES), delta=DeltaInference(units=plan.units).deltas),
         pd.DataFrame([peak | {"peak_delta": outcomes.peaks.mean()} | shape(*curve.T[:2])]),
-        differences(scores[..., 1], names, splits.values.shape[1] / splits.training - 1),
+        differences(scores[..., 1], names, (splits.objects - splits.training) / splits.training),
     ]
 
 
-def _notes(outcomes: Scores, splits: Splits, plan: Plan) -> list[str]:
+def _notes(outcomes: Scores, splits: Splits, size: float | str, plan: Plan) -> list[str]:
     """What was scaled down or could not be done."""
-    notes, count, whole = [], len(splits.numbers), splits.training == splits.values.shape[1]
+    notes, count, whole = [], len(splits.numbers), splits.training == splits.objects
+    if not isinstance(size, str) and splits.training != _rounded(size * splits.objects):
+        notes.append(
+            f"{splits.training:,} of {splits.objects:,} objects were for training, as each part needs a pair."
+        )
     if plan.splits is None and count < SPLITS and not whole:
         notes.append(
             f"scaled down from {SPLITS} splits to {count}, because the table is large; each is scored on all "
             "its pairs. Set the number with --splits."
         )
-    with_gemm = any(isinstance(model, GeMM) for model in plan.contestants.values())
-    if with_gemm and len(splits.values) - 1 > MOST_CUES:
+    with_gemm = any(isinstance(model, GeMM) for model in plan.named_models.values())
+    if with_gemm and splits.cues > MOST_CUES:
         notes.append(f"GeMM takes at most {MOST_CUES} cues.")
     elif with_gemm and splits.training * (splits.training - 1) // 2 > MOST_PAIRS:
         notes.append(f"GeMM sought its weights on {MOST_PAIRS:,} random pairs, and was scored on all.")

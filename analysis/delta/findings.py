@@ -15,10 +15,6 @@ LEAST_LEAD = 0.001
 """Accuracy is printed to a tenth of a point, and a smaller lead is none."""
 
 
-def delta_text(delta: float, units: str) -> str:
-    return f"{100 * delta:.3g}% of a cue's range" if units == "range" else f"{delta:.3g} z"
-
-
 def size_text(size: object) -> str:
     if isinstance(size, str):
         return "GeMM's minimal training"
@@ -43,10 +39,10 @@ def single_peaked(peaks: pd.DataFrame, measure: str) -> str:
             verdict += f"; in {flat.sum()} it is the same at every Δ"
     elif dips.max() >= SHALLOW:
         verdict = f"not single-peaked in Δ: it dips by {100 * dips.max():.1f} points"
+    elif len(shallow):
+        verdict = f"single-peaked in Δ but for a dip of {100 * shallow.max():.2g} points"
     else:
-        verdict = "single-peaked in Δ" + "".join(
-            f" but for a dip of {100 * dip:.2g} points" for dip in shallow
-        )
+        verdict = "single-peaked in Δ"
     return f"{measure.capitalize()} accuracy is {verdict}."
 
 
@@ -129,16 +125,22 @@ def comparison_findings(comparison: Tournament) -> list[str]:
             continue
         findings.append(f"With {size_text(size)}, {_leaders(comparison, size, own)}")
         if not peaks.loc[peaks["train"] == size, f"flat_{measure}"].all():
-            best = delta_text(best_delta(curve, measure), comparison.plan.units)
-            findings.append(
-                f"Of the fixed thresholds, Δ = {best} does best ({percent(curve[measure].max(), 1)}, against "
-                f"{percent(curve[measure].iloc[0], 1)} without a threshold)."
-            )
+            findings.append(_best_threshold(curve, measure, comparison.plan.units))
         if len(comparison.plan.sizes) == 1:
             findings.append(single_peaked(peaks, measure))
     if len(comparison.environments) == 1:
         findings.append(best_cues(comparison.environments.iloc[0]))
     return findings + sign_flips(comparison.environments)
+
+
+def _best_threshold(curve: pd.DataFrame, measure: str, units: str) -> str:
+    """It is picked on the very pairs that score it, which flatters it beside a model's prediction."""
+    delta, without = best_delta(curve, measure), percent(curve[measure].iloc[0], 1)
+    if delta == 0:
+        return f"No fixed threshold does better than Δ = 0 ({without})."
+    size = f"{100 * delta:.3g}% of a cue's range" if units == "range" else f"{delta:.3g} z"
+    best = percent(curve[measure].max(), 1)
+    return f"In hindsight, the best fixed threshold is Δ = {size} ({best}, against {without} at Δ = 0)."
 
 
 def _leaders(comparison: Tournament, size: float | str, accuracy: "pd.Series[float]") -> str:

@@ -50,7 +50,7 @@ def label(name: str) -> str:
         return _LABELS.get(name, name)
     words = _LABELS.get(match[1], f"Δ = {match[1]}")
     if match[2]:
-        words += f" (cues by {match[2].replace('_', ' ')})"
+        words += f" (cues by {match[2]})"
     return f"adjusted {words}" if match[3] else words
 
 
@@ -72,4 +72,8 @@ def model_named(name: str, units: str = "range") -> PairModel:
             f"delta_0.1. A Δ model may go on with _{', _'.join(ORDERS[1:])}, and then with _adjusted."
         )
     delta = match[1] if match[1] in ("peak", "per_cue") else float(match[1].replace("zero", "0"))
+    if units == "range" and isinstance(delta, float) and delta >= 1:
+        raise ModelError(
+            f"{name}: Δ is a share of each cue's range, below 1. For {delta:g}%, write delta_{delta / 100:g}."
+        )
     return DeltaInference(delta, units, match[2] or "correlation", adjust=bool(match[3]))

@@ -9,6 +9,7 @@ import pandas as pd
 from ...modelling.arrays import Floats
 from ...modelling.delta import DeltaInference, NormalEnvironment, Regression, Samples, paper_environments
 from ...modelling.delta.environments import properties
+from ...modelling.delta.inference import GRIDS
 from ...modelling.delta.pairs import PairCounts
 from ...modelling.errors import ModelError
 from ..work import Progress, each
@@ -52,8 +53,7 @@ class SimulatedTournament:
 
 def _model() -> DeltaInference:
     # The cues are drawn in population z units and known to be positive: only their order is learned.
-    grid = DeltaInference(units="z").deltas.tolist()
-    return DeltaInference("peak", "raw", directions="positive", grid=grid)
+    return DeltaInference("peak", "raw", directions="positive", grid=GRIDS["z"])
 
 
 def _halves(
@@ -100,18 +100,27 @@ def simulate(
         return np.asarray(sum(_totals(*halves) for halves in batches) / (objects // size))
 
     means = np.array(each(run, jobs, progress))
-    deltas = _model().deltas
+    deltas = GRIDS["z"]
     by_delta = means[:, : len(deltas), :3]
-    fixed = deltas.tolist().index(FIXED_DELTA)
-    names = ["regression", "delta_peak", f"delta_{FIXED_DELTA}", "delta_zero"]
+    rows = {
+        "regression": -1,
+        "delta_peak": -2,
+        f"delta_{FIXED_DELTA}": deltas.index(FIXED_DELTA),
+        "delta_zero": 0,
+    }
     peaks = [
-        {"sample_size": size, "environment": number, "peak_delta": own[-2, 3], **shape(*curve.T[:2])}
+        {
+            "sample_size": size,
+            "environment": number,
+            "peak_delta": own[rows["delta_peak"], 3],
+            **shape(*curve.T[:2]),
+        }
         for (size, number), own, curve in zip(jobs, means, by_delta, strict=True)
     ]
     return SimulatedTournament(
         pd.DataFrame([{"environment": i + 1, **properties(own.matrix)} for i, own in enumerate(chosen)]),
-        _long(jobs, "model", names, means[:, [-1, -2, fixed, 0], :3]),
-        _long(jobs, "delta", deltas.tolist(), by_delta),
+        _long(jobs, "model", list(rows), means[:, list(rows.values()), :3]),
+        _long(jobs, "delta", deltas, by_delta),
         pd.DataFrame(peaks),
         objects,
         seed,

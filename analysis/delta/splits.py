@@ -1,7 +1,7 @@
 """Repeated splits of one environment into training and test objects, and how the models do on them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,13 +35,20 @@ class Splits:
     numbers: range
     seed: int
 
+    @property
+    def objects(self) -> int:
+        return int(self.values.shape[1])
+
+    @property
+    def cues(self) -> int:
+        return len(self.values) - 1
+
     def samples(self) -> tuple[Samples, Samples | None]:
-        objects = self.values.shape[1]
-        if self.training == objects:
+        if self.training == self.objects:
             return Samples(self.values[None]), None
         # Split i takes the i-th run of one stream, so batches do not matter.
-        stream = np.random.PCG64(self.seed).advance(self.numbers.start * objects)
-        order = np.random.Generator(stream).random((len(self.numbers), objects)).argsort()
+        stream = np.random.PCG64(self.seed).advance(self.numbers.start * self.objects)
+        order = np.random.Generator(stream).random((len(self.numbers), self.objects)).argsort()
         train, test = (
             self.values[:, np.sort(part)].transpose(1, 0, 2).copy()
             for part in np.hsplit(order, [self.training])
@@ -50,7 +57,7 @@ class Splits:
 
     def work(self, models: Mapping[str, PairModel]) -> float:
         """Roughly the nanoseconds that one split takes. It is a formula, so that any machine scales down alike."""
-        cues, objects = len(self.values) - 1, len(self.values[0])
+        cues, objects = self.cues, self.objects
 
         def counting(size: int, deltas: float) -> float:
             return cues * size * (1 + size / 2000) * (4 * deltas + 40)
@@ -71,7 +78,7 @@ class Splits:
         numbers = variables * (objects + variables + 250)
         size = int(max(1, min(NUMBERS_AT_ONCE / numbers, WORK_AT_ONCE / self.work(models), 250)))
         starts = range(0, len(self.numbers), size)
-        return [Splits(self.values, self.training, self.numbers[i : i + size], self.seed) for i in starts]
+        return [replace(self, numbers=self.numbers[i : i + size]) for i in starts]
 
     def run(self, models: Mapping[str, PairModel], units: str) -> Scores:
         train, test = self.samples()

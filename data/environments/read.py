@@ -157,7 +157,7 @@ def _environment(
     used, remarks = {}, {}
     for column in map(str, table.columns):
         if column not in wanted and (named is not None or column in ignored):
-            remarks[column] = "not among the cues named"
+            remarks[column] = "ignored on request" if column in ignored else "not among the cues named"
             continue
         values, remarks[column] = _values(table[column], orders.get(column), source, separator)
         if values is None and column in wanted:

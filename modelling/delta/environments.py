@@ -103,8 +103,10 @@ def properties(matrix: Floats, equal_within: float = 0.0) -> dict[str, float | s
         described |= {f"{name}_{i + 1}": float(values[i]) if i < len(values) else np.nan for i in range(3)}
     if len(correlations) > 1 and np.ptp(correlations) <= equal_within + ROUNDING:
         dispersion = "equal"
+    elif correlations[0] >= correlations[1:].sum() - ROUNDING:
+        dispersion = "noncompensatory"
     else:
-        dispersion = DISPERSIONS[1 + int(correlations[0] >= correlations[1:].sum() - ROUNDING)]
+        dispersion = "compensatory"
     return described | {
         "redundancy": float(among.mean().round(12)) if among.size else np.nan,
         "dispersion": dispersion,

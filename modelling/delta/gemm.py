@@ -31,7 +31,6 @@ class GeMM(LinearModel):
     """With `bic`, minimise n·ln(1 − r²) + k·ln n over weights of which k are not 0; without, maximise τₐ.
 
     Here r = sin(π/2 · τₐ · (n − p − 1)/n) for p cues. There is no estimate from n ≤ p objects or p > 100, nor with
-
     `bic` where no weights beat the empty model, whose BIC is 0. Fitted, it has `weights_`, `tau_` and `bic_`.
     """
 
@@ -42,7 +41,8 @@ class GeMM(LinearModel):
 
     def learn(self, train: Samples) -> Rule:
         samples, cues, objects = train.cues.shape
-        if objects <= cues + self.bic or cues > MOST_CUES:
+        fewest = cues + 2 if self.bic else cues + 1  # With one object fewer, r is 0 whatever the weights.
+        if objects < fewest or cues > MOST_CUES:
             return Rule(np.full((samples, 1, cues), np.nan))
         candidates, taus = train.once(("gemm", self.restarts, self.seed), lambda: self._candidates(train))
         loss = _bic(taus, np.count_nonzero(candidates, axis=2), objects, cues) if self.bic else -taus

@@ -202,7 +202,9 @@ class DeltaInference(PairModel):
         }
         for name, allowed in choices.items():
             value = getattr(self, name)
-            if value not in allowed if isinstance(value, str) else name in ("units", "directions"):
+            if name in ("order", "delta") and not isinstance(value, str):
+                continue
+            if value not in allowed:
                 raise ModelError(f"Unknown {name} {value!r}. Choose from {', '.join(allowed)}.")
         if not isinstance(self.order, str):
             if unknown := [cue for cue in self.order if cue not in range(cues)]:

@@ -72,12 +72,11 @@ def _models(page: ReportPage, comparison: Tournament) -> None:
         return
     with page.folded("With the cues in another order"):
         if len(by_size):
-            names = [order.replace("_", " ") for order in ORDERS]
             orders = {
                 label(model): _by_size(means).reindex([model, *(f"{model}_{order}" for order in ORDERS[1:])])
                 for model in ("delta_peak", "delta_zero")
             }
-            figure = _dots({title: table.set_axis(names) for title, table in orders.items()})
+            figure = _dots({title: table.set_axis(ORDERS) for title, table in orders.items()})
             caption = "Prediction by the measure that orders the cues. After Figure 10 of Luan et al. (2014)."
             page.figure(figure, caption, "figure10_cue_orders")
         page.table(_accuracies(means.drop(main.index), comparison), "Pairs ordered correctly.")
@@ -130,7 +129,7 @@ def _dots(tables: dict[str, pd.DataFrame]) -> Figure:
 
 
 def _differences(page: ReportPage, comparison: Tournament) -> None:
-    models = list(comparison.plan.contestants)
+    models = list(comparison.plan.named_models)
     reference = "delta_zero" if "delta_zero" in models else models[0]
     gaps = _main(against(comparison.differences, reference)).dropna(subset="difference")
     if gaps.empty:
@@ -226,7 +225,8 @@ def _data(page: ReportPage, comparison: Tournament) -> None:
     shown = _names(environments).join(environments[[*about, "predictability"]])
     caption = (
         "Rows with a missing value are dropped. Dispersion says how unequal the three best cues are, redundancy is "
-        "their mean correlation, and predictability is R² with all cues. After Appendix C of Luan et al. (2014)."
+        "their mean absolute correlation, and predictability is R² with all cues. After Appendix C of Luan et al. "
+        "(2014)."
     )
     page.table(shown, caption, "environments", saved=environments)
     if len(environments) == 1:
@@ -261,6 +261,6 @@ def _method(page: ReportPage, comparison: Tournament) -> None:
             f"The design follows Luan, Schooler and Gigerenzer (2014). {learning}, and were scored on all pairs that "
             "differ on the criterion. A guess earns .5.",
             f"Δ runs from {grid}. Order, direction, units and Peak Δ come from the training set alone.",
-            *(text for model, text in about_rivals.items() if model in plan.contestants),
+            *(text for model, text in about_rivals.items() if model in plan.named_models),
         ]
     )

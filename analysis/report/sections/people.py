@@ -26,8 +26,7 @@ SIGNED = ("beside_plus", "beside_minus", "direction", "attraction")
 def participants(page: ReportPage, results: Results) -> None:
     page.section("Participants")
     counts, people = results.counts, results.people
-    mmml = best_models(results).set_index(pd.MultiIndex.from_frame(results.papers.table[CASE]))
-    mmml = people[CASE].merge(results.papers.table).join(mmml, on=CASE)
+    mmml = people[CASE].merge(results.papers.table.assign(label=best_models(results)))
     deciding = counts.mechanisms(people["inference"], people["runner_up"])
     sided, dominant = counts.by_person(deciding), counts.by_person(counts.dominant)
     known = people.assign(compensatory=results.verdicts, set_apart=sided["trials"], sided=sided["followed"])

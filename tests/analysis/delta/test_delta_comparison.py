@@ -1,3 +1,4 @@
+import re
 import tracemalloc
 
 import numpy as np
@@ -14,6 +15,7 @@ from cuelab.analysis.delta.report import comparison_report
 from cuelab.data.environments import Columns, read_environments, real_environment
 from cuelab.modelling import ModelError
 from cuelab.modelling.delta import DeltaInference
+from cuelab.modelling.delta.environments import dip
 
 
 def simulated(objects=40, cues=3, noise=1.0, name="simulated"):
@@ -82,6 +84,33 @@ def test_each_model_scores_as_if_fitted_alone_on_the_same_splits():
         assert means.loc[name].iloc[1:4].tolist() == pytest.approx(np.mean(scores, axis=0)), name
 
 
+def test_the_curve_and_its_peak_are_learned_from_the_training_objects_alone():
+    environment = simulated(noise=2)
+    result = compare(environment, Plan(0.5, 6, ["regression"]))
+    train, test = splits.Splits(as_array(environment), 20, range(6), 0).samples()
+    curves, peaks = {"fitting": [], "prediction": []}, []
+    for learn, predict in zip(train.values, test.values, strict=True):
+        model = DeltaInference("peak").fit(learn[1:].T, learn[0])
+        peaks.append(model.delta_)
+        for curve, own in zip(curves.values(), (learn, predict), strict=True):
+            curve.append(model.curve(own[1:].T, own[0])["accuracy"])
+    assert result.peaks["peak_delta"][0] == pytest.approx(np.mean(peaks))
+    for measure, curve in curves.items():
+        assert result.curve[measure].to_numpy() == pytest.approx(np.mean(curve, axis=0))
+        assert result.peaks[f"dip_{measure}"][0] == pytest.approx(dip(np.mean(curve, axis=0)))
+
+
+def test_a_training_share_that_leaves_no_pair_is_said_to_be_changed():
+    notes = compare(simulated(), Plan([0.01, 0.5, 0.99, 1], 2, ["regression"])).notes
+    assert re.findall(r"(\d+) of 40 objects were for training", " ".join(notes)) == ["2", "38"]
+
+
+def test_a_delta_in_per_cent_is_refused_where_it_would_never_decide():
+    with pytest.raises(ModelError, match=r"For 18%, write delta_0\.18"):
+        Plan(models=["delta_18"])
+    assert Plan(models=["delta_1.5"], units="z").named_models["delta_1.5"].delta == 1.5
+
+
 def test_cores_and_batches_do_not_change_the_result(monkeypatch):
     environment, plan = simulated(), Plan(splits=12)
     monkeypatch.setattr("joblib.cpu_count", lambda: 1)
@@ -126,7 +155,7 @@ def test_splits_with_one_value_of_the_criterion_are_left_out_and_counted():
 
 def test_only_the_default_number_of_splits_is_scaled_down(monkeypatch):
     environment, plan = simulated(), Plan(models=["tallying"])
-    one_split = splits.Splits(as_array(environment), 20, range(1), 0).work(plan.contestants)
+    one_split = splits.Splits(as_array(environment), 20, range(1), 0).work(plan.named_models)
     monkeypatch.setattr(comparison, "WORK", 5.5 * one_split)
     assert "from 500 splits to 5" in compare(environment, plan).notes[0]
     monkeypatch.setattr(comparison, "WORK", 1)
@@ -147,7 +176,7 @@ def test_intervals_are_paired_t_intervals_widened_for_overlap():
 
 def test_a_comparison_widens_its_intervals_by_the_ratio_of_test_to_training_objects():
     environment, plan = simulated(), Plan(0.75, 6, ["delta_zero", "tallying"])
-    scores = splits.Splits(as_array(environment), 30, range(6), 0).run(plan.contestants, "range").models
+    scores = splits.Splits(as_array(environment), 30, range(6), 0).run(plan.named_models, "range").models
     gaps = scores[:, 1, 1] - scores[:, 0, 1]
     expected = stats.t.interval(0.95, 5, gaps.mean(), gaps.std(ddof=1) * np.sqrt(1 / 6 + 10 / 30))
     assert compare(environment, plan).differences.loc[0, ["low", "high"]].tolist() == pytest.approx(expected)

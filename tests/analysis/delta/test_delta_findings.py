@@ -43,6 +43,18 @@ def test_the_peak_is_the_highest_point():
     assert first == "Where A, accuracy peaks at Δ = 0.5 with 75.000%, against 70.000% at Δ = 0."
 
 
+@pytest.mark.parametrize(
+    ("accuracies", "said"),
+    [
+        ([0.7, 0.75], "In hindsight, the best fixed threshold is Δ = 0.5 z (75.0%, against 70.0% at Δ = 0)."),
+        ([0.7, 0.6], "No fixed threshold does better than Δ = 0 (70.0%)."),
+    ],
+)
+def test_the_best_fixed_threshold_is_not_passed_off_as_a_prediction(accuracies, said):
+    curve = pd.DataFrame({"delta": [0, 0.5], "prediction": accuracies})
+    assert findings._best_threshold(curve, "prediction", "z") == said
+
+
 def test_gains_and_losses_of_fine_tuning_keep_their_signs():
     tuning = pd.DataFrame({"delta_peak": [0.7, 0.8], "delta_per_cue": [0.71, 0.81]})
     gain, loss = findings.fine_tuning_findings(tuning.assign(delta_peak_adjusted=[0.68, 0.78]))

@@ -5,8 +5,9 @@ import pytest
 
 from cuelab.analysis.delta import exact, fine_tuning, simulate
 from cuelab.analysis.delta.findings import simulation_findings
+from cuelab.analysis.delta.simulation import _halves
 from cuelab.modelling import ModelError
-from cuelab.modelling.delta import NormalEnvironment
+from cuelab.modelling.delta import DeltaInference, NormalEnvironment
 
 TABLE_5 = {
     "regression": [82.0, 78.3, 77.6, 73.5, 76.8, 77.5],
@@ -41,6 +42,14 @@ def test_large_samples_approach_the_exact_values():
     assert regression["prediction"] == pytest.approx(0.5 + np.arcsin(multiple_correlation) / np.pi, abs=0.003)
     assert regression["cues_searched"] == 3
     assert simulation.peaks["single_peaked_prediction"].all()
+
+
+def test_peak_delta_is_learned_from_the_training_half_alone():
+    environment = NormalEnvironment((0.6, 0.5, 0.4), 0.1)
+    ((train, _),) = _halves(environment, 20, 400, 0, 1)
+    model = DeltaInference("peak", "raw", directions="positive", grid=np.arange(16) / 10)
+    peaks = [model.fit(own[1:].T, own[0]).delta_ for own in train.values]
+    assert simulate(400, [20], [environment]).peaks["peak_delta"][0] == pytest.approx(np.mean(peaks))
 
 
 def test_the_seed_alone_settles_the_result(monkeypatch):

@@ -15,8 +15,8 @@ from ..strategies import share_figure
 from ..tables import captioned, labelled
 
 
-def best_models(results: Results) -> pd.DataFrame:
-    """For each row of `results.papers.table`, its best models by their `label` and by their code `names`."""
+def best_models(results: Results) -> list[str]:
+    """For each row of `results.papers.table`, its best models in words."""
     best = results.classification.best
     code, models = pd.factorize(best["model"])
     about = best.drop_duplicates("model").set_index("model").loc[models]
@@ -27,8 +27,8 @@ def best_models(results: Results) -> pd.DataFrame:
     ):
         ties.setdefault((participant, condition), []).append(model)
     keys = [tuple(ties[case]) for case in zip(*(results.papers.table[name] for name in CASE), strict=True)]
-    words = {key: (_tie(about.iloc[list(key)]), " ".join(models[list(key)])) for key in set(keys)}
-    return pd.DataFrame([words[key] for key in keys], columns=["label", "names"])
+    words = {key: _tie(about.iloc[list(key)]) for key in set(keys)}
+    return [words[key] for key in keys]
 
 
 def _tie(models: pd.DataFrame) -> str:
