@@ -91,9 +91,8 @@ class Fit:
                 self.progress(done, len(self._blocks))
         self.predicted /= np.maximum(self.cells.unit_trials, 1)
         self.status = self._status(log_strategies, guessing)
-        ruled_out = np.outer(
-            self.suspects & (self.status == "guesses"), np.not_equal(candidates.rules, "random")
-        )
+        self._known_guessers = self.suspects & (self.status == "guesses")
+        ruled_out = np.outer(self._known_guessers, np.not_equal(candidates.rules, "random"))
         self._allowed = np.where(ruled_out, RULED_OUT, self.competing[self.group])[:, None]
         self.evidence *= self._allowed
 
@@ -200,18 +199,19 @@ class Fit:
 
     @cached_property
     def draws(self) -> list[tuple[Floats, Floats]]:
-        """For each group, `shares.draw_kinds` of those who do not misfit."""
+        """For each group, `shares.draw_kinds` of those who do not misfit.
+
+        Suspects who proved to guess are counted, but do not make guessing more probable for the others.
+        """
         from .shares import draw_kinds  # numba is slow to import
 
-        counted = self.status != "misfit"
-        return [
-            draw_kinds(
-                self.evidence[units[counted[units]]],
-                self.priors(group),
-                np.random.default_rng([self.seed, group]),
-            )
-            for group, units in enumerate(groups_of(self.group))
-        ]
+        drawn, found = (self.status != "misfit") & ~self._known_guessers, []
+        for group, units in enumerate(groups_of(self.group)):
+            rng = np.random.default_rng([self.seed, group])
+            counts, shares = draw_kinds(self.evidence[units[drawn[units]]], self.priors(group), rng)
+            counts[:, 0] += self._known_guessers[units].sum() * np.equal(self.candidates.rules, "random")
+            found.append((counts, shares))
+        return found
 
     @cached_property
     def posterior(self) -> Floats:

@@ -68,7 +68,9 @@ def test_nobody_gets_a_strategy_from_four_boards_that_they_left_closed(shared):
     opened = found.people.join(opened, on=CASE)["search"]
     assert (opened == 0).sum() > 3 and set(found.people["status"][opened == 0]) == {"guesses"}
     assert (found.people["status"][opened == 4] == "described").mean() > 0.9
-    chances = found.probabilities.query("name == 'random'").groupby("condition")["probability"].mean()
+    guessing = found.probabilities.query("name == 'random'").merge(found.people)
+    assert guessing.query("status == 'described'")["probability"].max() < 0.5
+    chances = guessing.groupby("condition")["probability"].mean()
     assert found.shares.query("name == 'random'")["share"].to_numpy() == pytest.approx(chances, abs=0.03)
 
 
