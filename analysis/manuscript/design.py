@@ -10,7 +10,7 @@ from ...stimuli import Study, counterbalancing
 from ...stimuli.patterns import spell
 from ...stimuli.sections.cues import MISSING_RATES
 from ...stimuli.sections.keys import found
-from ...stimuli.sections.spelling import OPEN
+from ...stimuli.sections.spelling import BETTER, OPEN
 from ..group.conditions import in_order
 from ..report.wording import capitalised, percent
 from .facts import Method, count, proportion, series, span
@@ -190,7 +190,8 @@ def _validities(method: Method) -> str:
         return "The choices <were|are> a matter of preference: No option <was|is> the right one."
     stated = method.each_condition(validities, method.design.validities)
     if method.study:
-        return f"The cues' validities <were|are> {stated}."
+        nominally = "nominally " if _marks(method, BETTER) else ""  # Fixed feedback need not follow them.
+        return f"The cues' validities <were|are> {nominally}{stated}."
     return f"In the order of the log's columns, the cues' validities were taken to be {stated}."
 
 
@@ -236,7 +237,7 @@ def _patterns(method: Method) -> list[str]:
         return ["Patterns <were|are> chosen adaptively for each participant, from their choices so far."]
     patterns = method.each_condition(lambda own: count(len(own), "cue pattern"), method.design.patterns)
     sentences = [f"Apart from the order of the options, there <were|are> {patterns}."]
-    if method.study and _leaves_cells_open(method):
+    if method.study and _marks(method, OPEN):
         stated = {
             name: count(len(method.study.condition(name).patterns), "cue pattern") for name in method.labels
         }
@@ -247,9 +248,10 @@ def _patterns(method: Method) -> list[str]:
     return sentences
 
 
-def _leaves_cells_open(method: Method) -> bool:
+def _marks(method: Method, mark: str) -> bool:
+    """Whether any of the study's patterns has this mark."""
     conditions = method.study.conditions if method.study else ()
-    return any(OPEN in pattern for condition in conditions for pattern in condition.patterns)
+    return any(mark in pattern for condition in conditions for pattern in condition.patterns)
 
 
 def _amount(method: Method) -> str:
@@ -268,7 +270,7 @@ def _amount(method: Method) -> str:
 def pattern_table(method: Method) -> tuple[list[str], list[list[str]], str, str] | None:
     """The header, rows, title and note of a table of the patterns, where they are few."""
     facts = method.design
-    if not facts.has_cues or method.conditions["adaptive"].any() or _leaves_cells_open(method):
+    if not facts.has_cues or method.conditions["adaptive"].any() or _marks(method, OPEN):
         return None
     shared = facts.same_patterns
     examples = facts.patterns.drop_duplicates("pattern") if shared else facts.patterns

@@ -153,16 +153,16 @@ def _behaviour(results: Results, mmml: bool) -> list[str]:
 
 def _conflicts(results: Results) -> list[str]:
     always = ", whatever a missing value is taken for" if results.design.incomplete else ""
-    line = proportion(NONCOMPENSATORY)
+    limited = " None was counted where openings were limited." if results.design.limited else ""
+    line = percent(NONCOMPENSATORY)
     return [
-        "A conflict is a trial in which the plain sum of all cues favours another option than the best cue that "
-        f"discriminates{always}.",
-        *(["None was counted where openings were limited."] if results.design.limited else []),
+        "A conflict is a trial in which the best cue that discriminates favours one option, and the plain sum of all "
+        f"cues another{always}.{limited}",
         "Reliance on the best cue is the share of conflicts in which a participant's fitted strategy, without its "
-        f"errors, sides with that cue. Participants with {count(FEWEST_CONFLICTS)} or more conflicts were called "
-        f"noncompensatory if their reliance was above {line} with a probability of at least {proportion(SURE)}, and "
-        "they followed the best cue in more than half of their conflicts. They were called compensatory if it was as "
-        f"probably at most {line}, and they followed that cue in under {percent(NONCOMPENSATORY)}.",
+        f"errors, sides with that cue. Participants were called noncompensatory if their reliance was above {line} and "
+        "they followed the best cue in more than half of their conflicts, and compensatory if their reliance was at "
+        f"most {line} and they followed it in under {line}. Either verdict needed {count(FEWEST_CONFLICTS)} conflicts "
+        f"and a posterior probability of {proportion(SURE)}.",
     ]
 
 

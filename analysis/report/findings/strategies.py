@@ -119,9 +119,9 @@ def mechanisms(results: Results, in_full: bool = False) -> list[str]:
     clauses = each_condition(results, table.reset_index(), clause)
     if table["leads"].any():
         return [f"{subject} were {clauses}."]
-    return [
-        f"No one way of treating {subject.lower()} clearly led. The largest estimated share was that of {clauses}."
-    ]
+    # People open the cells that matter, so few choices bear on the others, and the largest share is chance.
+    largest = f" The largest estimated share was that of {clauses}." if results.design.incomplete else ""
+    return [f"No one way of treating {subject.lower()} clearly led.{largest}"]
 
 
 def set_apart(rival: str, followed: int, trials: int) -> str:

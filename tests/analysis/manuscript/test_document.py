@@ -51,6 +51,7 @@ def described(study):
             [
                 "differ in which option the feedback calls better",
                 "fixed by the design",
+                "nominally .85",
                 "learning phase earns",
             ],
             "test phase",

@@ -76,6 +76,7 @@ def test_records_are_described_from_their_own_study(tmp_path):
     assert "without their validities" in paper["Materials"]
     assert "each cell opened cost €" in paper["Procedure"]
     assert "rational if, given all of a pattern’s values, opened or not" in paper["Analysis"]
+    assert "largest estimated share" not in text
     assert "cells a trial in “Compensatory”" in paper["Search"]
     assert not re.search(r"Stuart–Maxwell|χ²\(|MM-ML|held-out|Tests After", text)
 
@@ -190,7 +191,8 @@ def test_cues_that_the_reader_turned_or_rescaled_are_described_as_they_were_show
 def test_a_rule_of_ones_own_is_reported_with_its_parameter(tmp_path):
     @free(temperature=(0.02, 2))
     def softmax(cues, environment, temperature):
-        lead = (cues[:, :, 0] - cues[:, :, 1]) @ (np.array(environment.validities) - 0.5)
+        # With positive weights only, it would be graded weighting under another name.
+        lead = (cues[:, :, 0] - cues[:, :, 1]) @ np.array([0.4, -0.3, 0.2, 0.15])
         return 1 / (1 + np.exp(-lead / temperature))
 
     models = combine(rules=[softmax])
