@@ -1,5 +1,6 @@
 """The trial table: one row a trial, whether played, simulated or imported."""
 
+import re
 from itertools import compress, count, takewhile
 
 import numpy as np
@@ -98,6 +99,13 @@ def take_rows(trials: pd.DataFrame, rows: NDArray[np.int64]) -> pd.DataFrame:
     shared = [name for name, values in typed.items() if values.nunique(dropna=False) == 1]
     parts = trials.drop(columns=shared).take(rows), trials[shared].iloc[: len(rows)]
     return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)[trials.columns]
+
+
+def id_ranks(participants: pd.Series) -> NDArray[np.int64]:
+    """The place of each row's ID among all IDs, in which p2 comes before p10."""
+    codes, ids = pd.factorize(participants, sort=True)
+    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(each)) for each in ids]
+    return np.argsort(np.argsort(padded, kind="stable"))[codes]
 
 
 def positions(trials: pd.DataFrame) -> NDArray[np.float64]:

@@ -12,9 +12,9 @@ from ..modelling import Environment, GradedEnvironment
 from ..modelling.arrays import ROUNDING, Bools, Floats, Ints, groups_of, row_codes
 from .patterns import Scale, standardised
 
-_SITUATION = (
-    r"([a-hv]|worst|best)\d+|options|preferences|(base|discrimination)_rate|scale_\w+|study|condition"
-)
+SHOWN = r"[a-h]\d+|type|options"
+STATED = r"(v|worst|best)\d+|condition|(base|discrimination)_rate|redundancy|scale_(low|high)|preferences"
+"""The columns that hold a trial's pattern, and those that hold its environment."""
 
 
 def environments(trials: pd.DataFrame) -> Iterator[tuple[Environment, Ints, Floats]]:
@@ -72,7 +72,7 @@ def distinct_trials(trials: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
 
     A large log repeats few patterns, so what follows from them alone is worked out on these.
     """
-    shown = trials.filter(regex=f"^({_SITUATION})$")
+    shown = trials.filter(regex=f"^({SHOWN}|{STATED}|study)$")
     if shown.columns.empty:
         return shown.head(1), np.zeros(len(trials), np.int64)
     codes, first = row_codes(*(values for _, values in shown.items()))

@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ...data import InputError, numbered
-from ...data.trials import OPTIONS, option_counts, option_indices, positions, take_rows, with_defaults
+from ...data.trials import (
+    OPTIONS,
+    id_ranks,
+    option_counts,
+    option_indices,
+    positions,
+    take_rows,
+    with_defaults,
+)
 from ...modelling import Environment, GradedEnvironment
 from ...modelling.arrays import Bools, Floats, Ints, groups_of, row_codes
 from ...modelling.fitting.cells import Cells
@@ -237,7 +245,8 @@ def _analysed(
         if disrupted.any():
             notes.append(f"Disrupted trials were left out: {disrupted.sum():,}.")
     position = positions(trials)
-    order = np.lexsort((position, pd.factorize(trials["participant"], sort=by_id)[0]))
+    person = id_ranks(trials["participant"]) if by_id else pd.factorize(trials["participant"])[0]
+    order = np.lexsort((position, person))
     order = order[wanted.to_numpy()[order]]
     if not in_phase.all():
         others = trials["phase"][~in_phase].value_counts(sort=False).head(10)

@@ -34,10 +34,12 @@ def classify(
     settings: Settings | None = None,
     predictions: pd.DataFrame | None = None,
     progress: Callable[[int, int], None] | None = None,
+    by_id: bool = False,
 ) -> "Classification":
     """Classify each participant in each condition by MM-ML (Jekel et al. 2014, Appendix C).
 
     `trials` is a trial table. Logs without cue columns need `predictions`, as `read_predictions` gives them.
+    Participants keep the table's order, or come `by_id`, as in the estimate.
 
     >>> from cuelab.analysis import simulate
     >>> from cuelab.stimuli import load_study
@@ -47,7 +49,7 @@ def classify(
     settings = settings or Settings()
     if isinstance(trials, pd.DataFrame) and "rt_prepared" in trials and trials["rt_prepared"].fillna(0).all():
         settings = settings.with_times_as_they_are()
-    evidence = gather(trials, settings, predictions)
+    evidence = gather(trials, settings, predictions, by_id)
     settings = replace(settings, phases=settings.phases_of(trials))
     comparison = Comparison(evidence.cells, evidence.repertoire, settings.bic_n, progress)
     return Classification(settings, predictions, evidence, comparison)

@@ -9,6 +9,7 @@ from ...data import cue_array
 from ...data.trials import OPTIONS
 from ...modelling.arrays import Floats, Ints, row_codes
 from ...stimuli.patterns import spell
+from ...stimuli.situations import SHOWN
 from .evidence import Evidence
 from .names import CASE
 
@@ -53,7 +54,7 @@ def response_table(evidence: Evidence, chances: Floats, predicted: Mapping[str, 
 
 def _type_names(evidence: Evidence, examples: Ints) -> np.ndarray:
     """The table's own names for these trials' types; where it has none, the patterns spelt out."""
-    rows = evidence.trials.filter(regex=r"^([a-h]\d+|type)$").iloc[examples]
+    rows = evidence.trials.filter(regex=f"^({SHOWN})$").iloc[examples]
     graded = bool(evidence.units["graded"].any())
     names = rows.reindex(columns=["type"])["type"].astype(object).fillna("").astype(str).to_numpy(object)
     if (unnamed := names == "").any():

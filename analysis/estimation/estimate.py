@@ -59,9 +59,7 @@ def estimate_beside(
     settings: Settings,
     progress: Callable[[int, int], None] | None = None,
 ) -> "Estimate":
-    """The `estimate` of `trials` that were classified with these `settings`, without gathering them again."""
-    if not classification.trials["participant"].is_monotonic_increasing:  # The estimate needs them sorted.
-        return estimate(trials, settings, classification.predictions, progress)
+    """The `estimate` of `trials` that were classified `by_id` with these `settings`, without gathering them again."""
     evidence = classification.evidence.measured(replace(settings, log_times=True))
     return _fitted(evidence, trials, settings, classification.predictions, progress)
 

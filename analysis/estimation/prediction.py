@@ -12,6 +12,7 @@ from ...modelling.arrays import Floats, highest
 from ...modelling.fitting.cells import Cells
 from ...modelling.fitting.comparison import Comparison
 from ...modelling.mixture import Candidates, Fit
+from ...stimuli.situations import SHOWN, STATED
 from ..classification import Settings
 from ..classification.evidence import Evidence, identify
 from ..classification.names import CASE
@@ -19,9 +20,6 @@ from .sample import Sample, prepared
 
 MOST_CROSS_VALIDATED = 200
 """Participants, drawn at random from a larger sample."""
-SHOWN = r"[a-h]\d+|type|options"
-STATED = r"(v|worst|best)\d+|condition|(base|discrimination)_rate|redundancy|scale_(low|high)|preferences"
-"""All that is read of a trial to be predicted, besides whose it is."""
 
 
 def chances(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data import InputError
-from ...data.trials import take_rows, with_defaults
+from ...data.trials import id_ranks, take_rows, with_defaults
 from ...modelling.arrays import Ints, row_codes
 from ...stimuli.hypothesis import PLANNED_TEST, Formula, Hypothesis, outcome_named
 from ..classification import Settings
@@ -36,7 +36,7 @@ class Plan:
         wanted = trials["phase"].isin(settings.phases_of(trials))
         if "disrupted" in trials and not settings.disrupted:
             wanted &= ~trials["disrupted"].isin([1])
-        order = np.argsort(pd.factorize(trials["participant"], sort=True)[0], kind="stable")
+        order = np.argsort(id_ranks(trials["participant"]), kind="stable")
         trials = take_rows(trials, order[wanted.to_numpy()[order]])
         hypothesis = settings.hypothesis or _carried(trials)
         formula = _formula(trials, settings, hypothesis)

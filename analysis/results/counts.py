@@ -16,7 +16,7 @@ from ...modelling import Environment, GradedEnvironment, model_set
 from ...modelling.arrays import Bools, Floats, Ints, highest, row_codes
 from ...modelling.lexicographic import eliminate
 from ...modelling.mechanisms import Between, Mechanism, neutral, positive
-from ...stimuli import environments
+from ...stimuli.situations import SHOWN, environments
 from ..classification.names import CASE
 from ..estimation import Estimate
 from ..process.looks import NEVER, Looks
@@ -61,7 +61,7 @@ class Counts:
         if not len(rows):
             return pd.DataFrame(columns=["case", "pattern", "trials", "followed"])
         shown = self._seen_trials if as_seen else self.estimate.trials
-        trials = shown.filter(regex=r"^([a-h]\d+|options)$").iloc[rows]
+        trials = shown.filter(regex=f"^({SHOWN})$").iloc[rows]
         cues, offered = cue_array(trials), option_counts(trials)
         order = np.argsort(np.arange(cues.shape[2]) != option[rows, None], axis=1, kind="stable")
         cues = np.take_along_axis(cues, order[:, None], axis=2)

@@ -52,7 +52,7 @@ def analyse(
     """
     log = check_log(log) if isinstance(log, Log) else Log.of(log)
     with progress("Classifying") as report:
-        classification = classify(log.trials, settings, predictions, report)
+        classification = classify(log.trials, settings, predictions, report, by_id=True)
     with progress("Estimating") as report:
         estimate = estimate_beside(classification, log.trials, settings or Settings(), report)
     return Results(log, classification, estimate)

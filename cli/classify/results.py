@@ -64,7 +64,7 @@ def write_results(
     else:
         log, findings = check_log(log), []
         with console.progress("Classifying") as progress:
-            classification = analysis.classify(log.trials, settings, predictions, progress)
+            classification = analysis.classify(log.trials, settings, predictions, progress, by_id=True)
         write(mmml_tables(log, classification))
     bayes_factors = None
     if wanted.bayes_factors:

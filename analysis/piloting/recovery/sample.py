@@ -97,7 +97,7 @@ def analysed(
 
     # Simulated times have neither outliers nor a trend, and no class depends on the misfit test.
     settings = Settings(scenario.models, scenario.measures, winsorise=False, detrend=False, misfit="chi2")
-    classification = classify(simulation.trials, settings)
+    classification = classify(simulation.trials, settings, by_id=True)
     found = estimate_beside(classification, simulation.trials, settings)
     kinds = np.repeat(list(crowds), [size(own) for own in crowds.values()])
     truth = simulation.truth.assign(people=kinds[persons]).set_index(CASE)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from benchmarks import lifelike
 from benchmarks.lifelike import parameter
 from benchmarks.sample import PAPER, Sample, table_b1
-from cuelab.analysis import Settings, bayes_factors, classify, estimate, simulate
+from cuelab.analysis import Settings, analyse, bayes_factors, classify, estimate, simulate
 from cuelab.data import InputError, cue_table
 from cuelab.modelling import GradedEnvironment, Prediction, combine
 from cuelab.stimuli import Study, load_study
@@ -337,3 +337,12 @@ def test_the_runners_up_are_the_next_most_probable_but_for_between():
         clear = best["probability"] > 1e-3
         assert sure[column][clear].tolist() == best["name"][clear].tolist()
         assert sure[f"{column}_probability"].tolist() == pytest.approx(best["probability"].tolist(), abs=1e-4)
+
+
+def test_analyse_lists_people_by_id_in_every_table_and_agrees_with_estimate():
+    trials = people("graded", 12, 5)[1]
+    trials = trials.assign(participant="p" + trials["participant"].astype(str))
+    tables = analyse(trials.sort_values("participant", ascending=False, kind="stable")).tables
+    for name in "classification", "people", "scores":
+        assert tables[name]["participant"].tolist() == [f"p{number}" for number in range(12)]
+    pd.testing.assert_frame_equal(tables["people"], estimate(trials).people)
