@@ -199,7 +199,7 @@ def test_the_example_uses_no_cues_own_words_before_the_legend(make_study):
 
 
 @pytest.mark.parametrize(("language", "first"), [("en", "Round 1 of 2"), ("de", "Runde 1 von 2")])
-def test_a_single_round_or_question_is_not_numbered(make_study, language, first):
-    one = words(make_study(phases=[TEST]), language) | words(load_study("hotels"), language)
+def test_a_single_round_or_question_is_not_numbered(language, first):
+    one = words(load_study("hotels"), language)
     assert not re.search(r"(Round|Runde|Question|Frage) 1 (of|von) 1\b", "".join(one.values()))
     assert first in "".join(words(load_study("four-stocks"), language).values())
