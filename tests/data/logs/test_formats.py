@@ -180,7 +180,7 @@ def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
 @pytest.mark.parametrize("below", [LOG[1:].iloc[:, ::-1], LOG[1:].assign(note="x").sort_index(axis=1)])
 def test_tables_pasted_below_each_other_are_read_by_their_own_headers(tmp_path, below):
     for parts in (LOG[:1], below), (below, LOG[:1]):
-        text("".join(part.to_csv(index=False) for part in parts))(tmp_path / "log.csv")
+        text("".join(part.to_csv(index=False, lineterminator="\n") for part in parts))(tmp_path / "log.csv")
         log = read_logs(tmp_path, KNOWN)
         pd.testing.assert_frame_equal(
             *(table[LOG.columns].sort_values("rt", ignore_index=True) for table in (log.trials, LOG))
