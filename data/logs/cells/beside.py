@@ -40,9 +40,7 @@ class Beside:
             raise Question(seen, {"Its name there": {"columns.option": "NAME"}} if kind == "option" else {})
         self.key = self.column(found[0])
         self.ids = pd.Index(self.key.each(spelt))
-        if self.ids.has_duplicates:
-            twice = self.ids.duplicated()
-            raise Question(f"{self.key.at(twice)}: {self.ids[twice][0]!r} has a row already.")
+        self.key.refuse_rows(self.ids.duplicated(), f"stands twice, and each {kind} has one row.")
 
     def column(self, name: str) -> Column:
         table = self.table

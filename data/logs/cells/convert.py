@@ -210,6 +210,8 @@ def _spelt(name: str, column: Column) -> Column:
     """Text as the trial table spells it."""
     if name in ("search", "in_view"):
         return column.mapped(_cells)
+    if name in ("search_onsets", "search_offsets") and column.separator == ";":
+        return column.mapped(lambda word: word.replace(",", "."))  # Excel takes a single time for a number.
     if name in ("phase", "role", "source", "device"):
         column = column.mapped(str.casefold)
     return column.mapped(label) if name in ("phase", "type", *_FORMS) else column

@@ -92,14 +92,21 @@ def _of_the_log(layout: Layout) -> dict[str, str]:
 def match_columns(header: Sequence[str], layout: Layout) -> dict[str, str]:
     """The log's name for each of our columns that it has."""
     find, stated = finder(header), _of_the_log(layout)
-    matched = resolve(_expected(header, layout, stated, find) | stated, find)
+    free = [name if name.startswith(NAMED_FREELY) else name.lower() for name in header]
+    expected = _expected(header, layout, stated, find) | {
+        name: name for name in free if name.startswith(NAMED_FREELY)
+    }
     # A column that the user has given one meaning does not keep another by its name.
     told = resolve(stated, find)
     matched = {
-        name: theirs for name, theirs in matched.items() if name in told or theirs not in told.values()
+        CARRIED + name if name.startswith(NAMED_FREELY) else name: theirs
+        for name, theirs in resolve(expected | stated, find).items()
+        if name in told or theirs not in told.values()
     }
-    further = [*layout.covariates, *layout.keep, *(name for name in header if name.startswith(NAMED_FREELY))]
-    matched |= {CARRIED + name: column for name in further if name not in matched and (column := find(name))}
+    further = [
+        name for name in (*layout.covariates, *layout.keep) if name not in matched and not stated.get(name)
+    ]
+    matched |= {CARRIED + name: column for name in further if (column := find(name))}
     return matched | {WHERE + name: column for name in layout.where if (column := find(name))}
 
 
@@ -108,9 +115,8 @@ def _expected(header: Sequence[str], layout: Layout, stated: dict[str, str], fin
     if is_r_format(header):
         return {name: name for name in _OF_R} | R_FORMAT
     names = [name for name in COLUMNS if not re.fullmatch(rf"[{LETTERS}]#|\w+_NAME", name)]
-    names += [
-        name for name in map(folded_name, header) if re.fullmatch(r"(worst|best)\d+", name)
-    ]  # With gaps.
+    # Only some cues may have a scale of their own, so these can have gaps.
+    names += filter(re.compile(r"(worst|best)\d+").fullmatch, map(folded_name, header))
     also_called = _ALSO_CALLED | {"participant": SURVEY_IDS if layout.questions else []}
     present = {*map(folded_name, header), *(name.replace("#", "1") for name in stated)}
     if not layout.cues:
@@ -152,7 +158,8 @@ def marks_of_practice(top: dict[str, list[str]], layout: Layout) -> dict[str, st
 def lacking(header: Sequence[str], matched: dict[str, str], layout: Layout) -> Iterator[Question]:
     """What keeps these columns from being a log. Each message is to follow the file's name."""
     find, stated = finder(header), _of_the_log(layout)
-    named = [(name, theirs) for name, theirs in stated.items() if name.replace("#", "1") not in matched]
+    found = {name.removeprefix(CARRIED) for name in matched}
+    named = [(name, theirs) for name, theirs in stated.items() if name.replace("#", "1") not in found]
     named += [("--where", name) for name in layout.where if not find(name)]
     named += [("--fill-down", name) for name in layout.fill_down if not find(name)]
     if absent := [f"{theirs!r} (for {name})" for name, theirs in named if theirs]:

@@ -160,7 +160,7 @@ def test_covariates_and_conditions_come_from_a_table_of_people(save):
     assert found.trials[["age", "condition"]].fillna(0).values.tolist() == [[31, "old"], [0, "young"]]
     assert ["Participants without a row in the table of people", 1] in found.quality.values[:, :2].tolist()
     for lines, message in (
-        (["7,31", "7,32"], "row 3.*has a row already"),
+        (["7,31", "7,32"], "row 3.*stands twice"),
         (["x,31"], "has the participants x"),
         (["7,31", "8,45", "p9,about 30"], "'about 30' is not a number"),
     ):

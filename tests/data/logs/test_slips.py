@@ -76,3 +76,18 @@ def test_a_choice_is_not_taken_for_its_own_confidence(save):
     layout = Layout((0.8,), columns={"Choice": "response", "Confidence": "response"}, choices=("0", "1"))
     with pytest.raises(InputError, match="--confidence-row 1"):
         read_trials(path, layout)
+
+
+@pytest.mark.parametrize(
+    ("names", "columns"),
+    [("FACTOR_LOAD,Score_Need", {}), ("group,nfc", {"factor_load": "group", "score_need": "nfc"})],
+)
+def test_factors_and_scores_are_found_and_named_like_any_column(save, names, columns):
+    path = save(f"participant,a1,b1,choice,{names}", "1,+,-,A,high,3.5")
+    trials = read_trials(path, Layout(validities=(0.8,), columns=columns))
+    assert trials.loc[0, ["factor_load", "score_need"]].tolist() == ["high", 3.5]
+
+
+def test_a_single_opening_keeps_its_time_through_a_german_excel(save):
+    path = save("participant;a1;b1;choice;search;search_onsets", "1;+;-;A;a1;2,5", "1;+;-;A;a1 b1;0.5 1.5")
+    assert read_trials(path, Layout(validities=(0.8,)))["search_onsets"].tolist() == ["2.5", "0.5 1.5"]
