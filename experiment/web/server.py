@@ -41,6 +41,12 @@ async def _next_connection(accept: Callable[[socket.socket], Awaitable[Any]], li
             await asyncio.sleep(0.01)
 
 
+def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A broken connection is no news. Its traceback would even stop the server while a console has text marked."""
+    if not isinstance(context.get("exception"), OSError):
+        loop.default_exception_handler(context)
+
+
 if sys.platform == "win32":
 
     class _Proactor(asyncio.IocpProactor):
@@ -50,7 +56,9 @@ if sys.platform == "win32":
             return asyncio.create_task(_next_connection(super().accept, listener))
 
     def _windows_loop() -> asyncio.AbstractEventLoop:
-        return asyncio.ProactorEventLoop(_Proactor())
+        loop = asyncio.ProactorEventLoop(_Proactor())
+        loop.set_exception_handler(_report)
+        return loop
 
 
 def _listening(host: str, port: int) -> socket.socket:

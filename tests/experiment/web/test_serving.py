@@ -4,10 +4,11 @@ import asyncio
 import mimetypes
 import re
 import socket
+import struct
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
-from unittest.mock import AsyncMock
+from unittest.mock import AsyncMock, Mock
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
@@ -21,7 +22,7 @@ from cuelab.cli.app import app
 from cuelab.data import InputError
 from cuelab.data.sessions import export_dataset
 from cuelab.experiment.web import Server
-from cuelab.experiment.web.server import _next_connection
+from cuelab.experiment.web.server import _next_connection, _report
 
 from .helpers import fetch, files, status, wait_until
 
@@ -74,6 +75,21 @@ def test_a_connection_that_breaks_while_it_is_made_does_not_end_the_listening():
         listener.close()
         with pytest.raises(OSError, match="closed"):
             thread.submit(asyncio.run, _next_connection(accept, listener)).result()
+
+
+def test_broken_connections_print_nothing_but_other_errors_do(serve, small_study, caplog):
+    server = serve(small_study())
+    for _ in range(20):
+        with socket.create_connection(("127.0.0.1", urlsplit(server.url).port)) as visitor:
+            visitor.setsockopt(
+                socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
+            )  # It ends in a reset.
+    assert b"Your ID" in fetch(server.url)
+    assert caplog.text == ""
+    loop, bug = Mock(), {"exception": KeyError()}
+    for context in {"exception": ConnectionResetError()}, bug:
+        _report(loop, context)
+    loop.default_exception_handler.assert_called_once_with(bug)
 
 
 def test_the_style_sheet_keeps_its_type_whatever_the_registry_of_windows_says(serve, small_study):
