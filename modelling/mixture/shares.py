@@ -21,28 +21,33 @@ def _gibbs(
 ) -> None:
     """Fill each sweep's `counts` and `shares` (not yet scaled), from the shares of the sweep before.
 
-    The kinds of `evidence` and `counts` run row by row. Plain loops compile fastest.
+    `evidence` has the shape (kind, unit), and its kinds run row by row. Each unit's kind is that at which its running
+    sum passes a random share of its total. With the units in the inner loops, several are done at a time.
     """
-    units, kinds = evidence.shape
-    columns, joint, people = kinds // rows, np.empty(kinds), np.empty(len(prior))
+    kinds, units = evidence.shape
+    columns, joint, left = kinds // rows, np.empty(kinds), np.empty(units)
     for sweep in range(1, len(shares)):
-        for row in range(rows):
-            for column in range(columns):
-                joint[row * columns + column] = shares[sweep - 1, row] * shares[sweep - 1, rows + column]
-        people[:] = 0
+        left[:] = 0
+        for kind in range(kinds):
+            share = joint[kind] = (
+                shares[sweep - 1, kind // columns] * shares[sweep - 1, rows + kind % columns]
+            )
+            for unit in range(units):
+                left[unit] += evidence[kind, unit] * share
         for unit in range(units):
-            total = 0.0
-            for kind in range(kinds):
-                total += evidence[unit, kind] * joint[kind]
-            kind, left = 0, rng.random() * total - evidence[unit, 0] * joint[0]
-            while left >= 0 and kind < kinds - 1:
-                kind += 1
-                left -= evidence[unit, kind] * joint[kind]
-            counts[sweep, kind] += 1
-            people[kind // columns] += 1
-            people[rows + kind % columns] += 1
+            left[unit] *= rng.random()
+        people, undrawn = prior.copy(), units
+        for kind in range(kinds):
+            share, still = joint[kind], 0
+            if kind < kinds - 1:
+                for unit in range(units):
+                    left[unit] -= evidence[kind, unit] * share
+                    still += left[unit] >= 0
+            counts[sweep, kind], undrawn = undrawn - still, still
+            people[kind // columns] += counts[sweep, kind]
+            people[rows + kind % columns] += counts[sweep, kind]
         for place in range(len(prior)):
-            shares[sweep, place] = rng.standard_gamma(prior[place] + people[place])
+            shares[sweep, place] = rng.standard_gamma(people[place])
 
 
 def expected_shares(evidence: Floats, priors: Pair, rounds: int = 50) -> Pair:
@@ -66,7 +71,7 @@ def draw_kinds(evidence: Floats, priors: Pair, rng: np.random.Generator) -> Pair
     units, height, width = evidence.shape
     counts, shares = np.zeros((sweeps, height * width)), np.zeros((sweeps, height + width))
     shares[0] = np.concatenate(expected_shares(evidence, priors))
-    flat = np.ascontiguousarray(evidence.reshape(units, height * width), float)
+    flat = np.ascontiguousarray(evidence.reshape(units, height * width).T, float)
     _gibbs(flat, height, np.concatenate(priors), shares, counts, rng)
     rows, columns = np.split(shares[BURN_IN:], [height], axis=1)
     joint = rows[:, :, None] * columns[:, None]
