@@ -176,7 +176,7 @@ class Beliefs:
 
     def __init__(self, among: Hypotheses, participants: int = 1, seed: int = 0) -> None:
         self.among = among
-        self.weights = among.prior[None]
+        self.weights = among.prior[None].copy()
         """The posterior, of shape (row, candidate)."""
         self.row = np.zeros(participants, np.int64)
         rng = np.random.default_rng(seed)
@@ -193,9 +193,9 @@ class Beliefs:
 
     def weigh(self, likelihoods: Floats) -> None:
         """Bayes's rule, with `likelihoods` of the shape of `weights`."""
-        weights = self.weights * likelihoods
-        weights /= weights.sum(axis=1, keepdims=True)
-        self.weights = np.maximum(weights, LEAST_WEIGHT, out=weights)
+        self.weights *= likelihoods
+        self.weights *= 1 / self.weights.sum(axis=1, keepdims=True)
+        np.maximum(self.weights, LEAST_WEIGHT, out=self.weights)
 
     def information(self, rows: slice = slice(None)) -> Floats:
         """The mutual information of choice and answer, H(choice) − H(choice | answer), of shape (row, pattern)."""

@@ -81,11 +81,18 @@ def _adaptively(phase: Test, setting: Setting, crowd: Crowd, rng: np.random.Gene
     predictions, searched = _considered(among.patterns, None, setting, crowd, rng)
     beliefs, ends = Beliefs(among, size(crowd)), np.cumsum([people.count for people in crowd])
     pattern, ended, steps = np.full((size(crowd), 1), -1), np.zeros((size(crowd), 1), bool), []
+    # Where all of a group predict alike, the first gives the range of their contrasts.
+    references = [
+        each if people.values or searched else each[:1]
+        for people, each in zip(crowd, predictions, strict=True)
+    ]
     for done in range(1, phase.trials + 1):
         pattern = beliefs.next_patterns(pattern)[:, None]
         given = [
-            respond(prediction[np.arange(people.count)[:, None], own], rng, people.noise, prediction)
-            for people, prediction, own in zip(crowd, predictions, np.split(pattern, ends[:-1]), strict=True)
+            respond(prediction[np.arange(people.count)[:, None], own], rng, people.noise, reference)
+            for people, prediction, reference, own in zip(
+                crowd, predictions, references, np.split(pattern, ends[:-1]), strict=True
+            )
         ]
         step = _recorded(given, phase, setting)
         steps.append(step | {"pattern": pattern, "ended": ended.astype(float)})

@@ -42,48 +42,60 @@ class Population:
         People who are all at one place between the mechanisms can pass for users of a named one with other weights.
         So EM also starts from there, and that solution is taken if it is better by the BIC of the place's two numbers.
         """
-        even = np.ones(len(candidates.mechanisms))
-        population, log_likelihood = _em(candidates, blocks, competing, even)
+        starts = [np.ones(len(candidates.mechanisms))]
         if "between" in candidates.mechanisms:
-            other, its_likelihood = _em(
-                candidates, blocks, competing, np.where(np.equal(candidates.mechanisms, "between"), 1, 1e-4)
-            )
-            if its_likelihood - log_likelihood > np.log(sum(len(block) for _, block in blocks)):
-                return other
-        return population
-
-
-def _em(
-    candidates: Candidates, blocks: Sequence[tuple[int, Floats]], competing: Bools, start: Floats
-) -> tuple[Population, float]:
-    """From these shares of the mechanisms at the `start`, to a population and its log likelihood."""
-    free = {name: values for name, values in candidates.parameters.items() if name not in NOISE}
-    noisy = {name: values for name, values in candidates.parameters.items() if name in NOISE}
-    strategy = _Distribution(free, candidates.kind)
-    usual = _Distribution(noisy, np.broadcast_to(np.arange(candidates.shape[1]), candidates.shape))
-    noise = [copy(usual) for _ in competing]
-    priors = [candidates.priors(rules) for rules in competing]
-    kinds = [np.outer(start, rules) for _, rules in priors]
-    for _ in range(ROUNDS):
-        shares = np.array([each / each.sum() for each in kinds])
-        population = Population(
-            strategy.shares, np.array([each.shares for each in noise], np.float32), shares
+            starts.append(np.where(np.equal(candidates.mechanisms, "between"), 1, 1e-4))
+        runs = [_Em(candidates, competing, start) for start in starts]
+        for _ in range(ROUNDS):
+            for run in runs:
+                run.begin()
+            for group, likelihood in blocks:  # Reading them is most of the work, so the runs share it.
+                for run in runs:
+                    run.expect(group, likelihood)
+            for run in runs:
+                run.maximise()
+        better = runs[-1].log_likelihood - runs[0].log_likelihood > np.log(
+            sum(len(each) for _, each in blocks)
         )
-        people, log_likelihood = np.zeros((len(competing), *candidates.shape)), 0.0
-        for group, likelihood in blocks:
-            prior = population.prior(candidates, group)
-            flat = likelihood.reshape(len(likelihood), prior.size)
-            total = flat @ prior.ravel()
-            people[group] += prior * (1 / total @ flat).reshape(prior.shape)
-            log_likelihood += np.log(total).sum(dtype=float)
+        return runs[-1 if better else 0].population
+
+
+class _Em:
+    """One run of EM, from these shares of the mechanisms at the `start`."""
+
+    def __init__(self, candidates: Candidates, competing: Bools, start: Floats) -> None:
+        free = {name: values for name, values in candidates.parameters.items() if name not in NOISE}
+        noisy = {name: values for name, values in candidates.parameters.items() if name in NOISE}
+        self._candidates, self._strategy = candidates, _Distribution(free, candidates.kind)
+        self._usual = _Distribution(noisy, np.broadcast_to(np.arange(candidates.shape[1]), candidates.shape))
+        self._noise = [copy(self._usual) for _ in competing]
+        self._priors = [candidates.priors(rules) for rules in competing]
+        self._kinds = [np.outer(start, rules) for _, rules in self._priors]
+
+    def begin(self) -> None:
+        """Start a round, with the population that the last one gave."""
+        noise = np.array([each.shares for each in self._noise], np.float32)
+        kinds = np.array([each / each.sum() for each in self._kinds])
+        self.population, self.log_likelihood = Population(self._strategy.shares, noise, kinds), 0.0
+        self._shares = [self.population.prior(self._candidates, group).ravel() for group in range(len(noise))]
+        self._ratios = np.zeros(noise.shape, np.float32).reshape(len(noise), -1)
+
+    def expect(self, group: int, likelihood: Floats) -> None:
+        """Add some units' posteriors, as their ratio to the prior."""
+        flat = likelihood.reshape(len(likelihood), -1)
+        total = flat @ self._shares[group]
+        self._ratios[group] += 1 / total @ flat
+        self.log_likelihood += np.log(total).sum(dtype=float)
+
+    def maximise(self) -> None:
+        people = np.multiply(self._shares, self._ratios, dtype=float).reshape(-1, *self._candidates.shape)
         everyone = people.sum(axis=0)
-        strategy.move_to(strategy.counted(everyone.sum(axis=0)), everyone.sum(axis=0))
-        pooled = usual.counted(everyone)
+        self._strategy.move_to(self._strategy.counted(everyone.sum(axis=0)), everyone.sum(axis=0))
+        pooled = self._usual.counted(everyone)
         for group, own in enumerate(people):
-            noise[group].move_to(usual.counted(own, pooled), own)
-            counts = candidates.by_kind(own.sum(axis=0))
-            kinds[group] = np.outer(priors[group][0] + counts.sum(1), priors[group][1] + counts.sum(0))
-    return population, log_likelihood
+            self._noise[group].move_to(self._usual.counted(own, pooled), own)
+            counts, (mechanisms, rules) = self._candidates.by_kind(own.sum(axis=0)), self._priors[group]
+            self._kinds[group] = np.outer(mechanisms + counts.sum(1), rules + counts.sum(0))
 
 
 class _Distribution:

@@ -103,6 +103,8 @@ def test_people_who_go_against_the_direction_give_no_power():
     result = power("time-pressure", rule_mix("time-pressure", [0.8, 0.2]), few())
     assert result.curve["power"].iloc[-1] == 0
     assert "go against its direction" in " ".join(power_findings(result))
+    assert result.curve["participants"].max() <= result.effect["n"] / 2
+    assert "name their sizes with --participants" in " ".join(power_findings(result))
 
 
 def test_a_measure_that_the_manipulation_changes_by_itself_is_warned_of():
