@@ -66,13 +66,17 @@ def overlaps(
         sd**-2 for name, sd in (("time", LOG_TIME_SD), ("confidence", CONFIDENCE_SD)) if name in measures
     )
     found = np.empty((len(environments), len(pairs), len(cues)), np.float32)
+    # One group is predicted at a time, and kept in single precision: all together would take gigabytes.
+    roots = np.empty((len(mechanism), cues.shape[2], len(cues)), np.float32)
+    evidence = np.empty((len(mechanism), len(cues)), np.float32)
+    ends = np.cumsum([people.count for people in crowd])
     for rows, environment in zip(found, environments, strict=True):
-        predicted = [people.predict(cues, environment) for people in crowd]
-        chances = (each.chances(p.noise.error_rate) for each, p in zip(predicted, crowd, strict=True))
-        roots = np.sqrt(np.vstack([each.swapaxes(1, 2) for each in chances], dtype=np.float32))
-        # Graded people's time and confidence both follow the size of their evidence.
-        evidence = np.vstack([each.confidence * isinstance(each, Weighing) for each in predicted])
-        evidence = evidence.astype(np.float32)
+        for people, end in zip(crowd, ends, strict=True):
+            own, predicted = slice(end - people.count, end), people.predict(cues, environment)
+            roots[own] = predicted.chances(people.noise.error_rate).swapaxes(1, 2)
+            # Graded people's time and confidence both follow the size of their evidence.
+            evidence[own] = predicted.confidence if isinstance(predicted, Weighing) else 0
+        np.sqrt(roots, out=roots)
         for row, (i, j) in zip(rows, pairs, strict=True):
             distance = precision / 8 * (evidence[i] - evidence[j]) ** 2
             if "choice" in measures:
