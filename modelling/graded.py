@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import ROUNDING, Floats, lead, sum_options
+from .arrays import ROUNDING, Floats, lead
 from .environment import Environment
 from .habits import ACCUMULATING, searches
 from .parameters import Fittable, Parameter
@@ -22,8 +22,9 @@ class Weighing(Prediction):
 def cue_weights(environment: Environment, steepness: Floats) -> Floats:
     """(validity − .5) to the power of a column of steepnesses, scaled to sum to 1."""
     worth = np.array(environment.validities) - 0.5 + ROUNDING**2
-    weights = np.exp(steepness * np.log(worth / worth.max()))  # Several times faster than a power.
-    return np.asarray(weights / sum_options(weights)[..., None])
+    # This is several times faster than a power, and than rows of a few cues each.
+    weights = np.exp(np.multiply(steepness, np.log(worth / worth.max()), order="F"))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 def choice_probabilities(values: Floats, sensitivity: Floats | float, lapse: Floats | float) -> Floats:

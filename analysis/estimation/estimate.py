@@ -13,7 +13,7 @@ from ...data.trials import OPTIONS
 from ...modelling import People
 from ...modelling.arrays import Bools, sums
 from ...modelling.fitting.free import situations_of
-from ...modelling.mixture.traits import mean_landmarks
+from ...modelling.mixture.traits import SQUARE, mean_landmarks
 from ..classification import Classification, Settings
 from ..classification.evidence import Evidence
 from ..classification.mmml import FEW_TRIALS
@@ -28,8 +28,6 @@ from .strategies import Strategies
 
 if TYPE_CHECKING:
     from ..process.switches import Switches
-
-SQUARE = ["beside_plus", "beside_minus"]
 
 
 def estimate(

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from ...modelling.arrays import ROUNDING, Floats, Ints, groups_of, single
+from ...modelling.mixture.traits import SQUARE, places
 from .sample import Sample
 
 BINS = 50
@@ -83,10 +84,12 @@ def histograms(
 ) -> list[dict[str, Histogram]]:
     """For each condition and parameter, or `only` some, or `without` some."""
     fit, logarithmic = sample.fit, sample.fit.candidates.logarithmic
+    only_places = bool(only) and set(only) <= set(SQUARE)  # These need no predictions.
     found = []
     for group, units in enumerate(groups_of(fit.group)):
         possible = fit.competing[group][fit.candidates.kind % len(fit.candidates.rules)]
-        traits = {name: np.where(possible, trait, np.nan) for name, trait in sample.traits[group].items()}
+        values = places(fit.candidates, sample.shown[group]) if only_places else sample.traits[group]
+        traits = {name: np.where(possible, trait, np.nan) for name, trait in values.items()}
         found.append(
             {
                 name: Histogram.empty(name, trait, name in logarithmic, units)

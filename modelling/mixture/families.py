@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import ROUNDING, Bools, Floats, Ints, lead, single, sum_options
+from ..arrays import ROUNDING, Bools, Floats, Ints, lead, single
 from ..environment import Environment
 from ..fitting.free import FreeModel, Situations, by_situation, situations_of
 from ..fitting.repertoire import Predictor
@@ -82,7 +82,7 @@ def graded_family(name: str, mechanism: Mechanism | None, size: int, situations:
 def weights_of(parameters: Mapping[str, Floats], environment: Environment) -> Floats:
     """Of shape (variant, cue). The weight of a cue that the `parameters` do not know does not stray."""
     cues, unknown = range(1, len(environment.validities) + 1), np.zeros(len(parameters["steepness"]))
-    strays = np.column_stack([parameters.get(f"stray_{cue}", unknown) for cue in cues])
+    strays = np.transpose([parameters.get(f"stray_{cue}", unknown) for cue in cues])
     spread = parameters["weight_spread"][:, None]
     if environment.preferences:  # No validities hold the weights together.
         spread = 0.5 + 1.5 * spread
@@ -92,11 +92,10 @@ def weights_of(parameters: Mapping[str, Floats], environment: Environment) -> Fl
         steeper = np.log(np.array(environment.validities) - 0.499)
         steeper -= steeper.mean()
         along = strays @ steeper / max(steeper @ steeper, ROUNDING)
-        strays = strays - np.outer(
-            np.where(parameters["steepness"] < FLAT, np.maximum(2 * along, 0), along), steeper
-        )
+        removed = np.where(parameters["steepness"] < FLAT, np.maximum(2 * along, 0), along)
+        strays = strays - np.outer(steeper, removed).T
     weights = cue_weights(environment, parameters["steepness"][:, None]) * np.exp(spread * strays)
-    return np.asarray(weights / sum_options(weights)[:, None])
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def _weighed(

@@ -16,6 +16,7 @@ from .likelihood import PATTERNS, favoured
 
 STEEPNESS_OF = {"equal_weights": 1 / 16, "wadd": 1, "log_odds": 1, "pcs": 1.9, "fitted_pcs": 1.9, "ttb": 16}
 """The steepness whose weights come closest to each rule's."""
+SQUARE = ["beside_plus", "beside_minus"]
 MOST_PATTERNS = 256
 """Traits are averaged over this many, spread evenly over those that were shown."""
 
@@ -78,14 +79,21 @@ def traits(candidates: Candidates, shown: Floats, best: Ints | None = None) -> d
     if all(len(set(environment.validities)) == 1 for environment in environments):
         del parameters["steepness"]
 
-    places = [parameters.pop(name, None) for name in ("beside_plus", "beside_minus")]
+    others = {name: own for name, own in parameters.items() if name not in SQUARE}
+    return found | places(candidates, shown) | others
+
+
+def places(candidates: Candidates, shown: Floats) -> dict[str, Floats]:
+    """Those of the `traits` that are each variant's place on the square."""
+    if "between" not in candidates.mechanisms or not candidates.situations:
+        return {}
     situations = list(situations_of(candidates.situations, np.flatnonzero(shown)))
-    if "between" in candidates.mechanisms and has_missing(situations):
-        marks = mean_landmarks(situations)
-        of_mechanism = np.array([marks.get(name, (np.nan, np.nan)) for name in candidates.mechanism])
-        place = np.where(candidates.rule == "random", np.nan, np.fmax(np.array(places), of_mechanism.T))
-        found |= {"beside_plus": place[0], "beside_minus": place[1]}
-    return found | parameters
+    if not has_missing(situations):
+        return {}
+    marks = mean_landmarks(situations)
+    of_mechanism = np.array([marks.get(name, (np.nan, np.nan)) for name in candidates.mechanism])
+    place = np.fmax([candidates.parameters[name] for name in SQUARE], of_mechanism.T)
+    return dict(zip(SQUARE, np.where(candidates.rule == "random", np.nan, place), strict=True))
 
 
 def _weights(candidates: Candidates, environments: list[Environment], steepness: Floats) -> dict[str, Floats]:
