@@ -31,7 +31,11 @@ def amount(test: Row, difference: float, unit: bool = True) -> str:
 
 
 def named(results: Results, text: str) -> str:
-    """With the cues' names in place of their numbers."""
+    """With the cues' names in place of their numbers, and for ratings the scale's ends in place of the signs."""
+    if results.design.graded:
+        text = text.replace("beside a plus", "beside the best value").replace(
+            "beside a minus", "beside the worst value"
+        )
     return re.sub(r"(?<=weight of )cue (\d+)", lambda cue: results.design.cue_name(int(cue[1]) - 1), text)
 
 
@@ -122,7 +126,11 @@ def _by_itself(test: Row) -> list[str]:
 def _allowed(test: Row) -> str:
     if declared(test["name"]).unit == "share" and test["bound"] >= 1:
         return "the data are too few to rule out a difference of any size"
-    return f"the data allow a difference of up to {amount(test, test['bound'])}{_step(test)}"
+    allowed = f"the data allow a difference of up to {amount(test, test['bound'])}{_step(test)}"
+    # Weights that lead to the same choices get the same score, however far apart they are.
+    if test["name"] == "steepness" or test["name"].startswith("weight_"):
+        return f"{allowed}, as far as these patterns tell weights apart"
+    return allowed
 
 
 def _unlike(test: Row) -> str:

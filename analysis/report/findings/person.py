@@ -26,7 +26,7 @@ def status(person: Row) -> str:
     if person["status"] == "guesses":
         return f"No strategy: these choices cannot be told from guessing. The fit agrees with {agreed}."
     if person["status"] == "misfit":
-        return f"No strategy: these choices are regular in a way that no model has. The closest agrees with {agreed}."
+        return f"No strategy: these choices are systematic, but unlike any model. The closest agrees with {agreed}."
     rule = f"{strategy(person['integration'])} ({_probable(person['integration_probability'])})"
     text = f"Rule: {rule}{_runner_up(person, 'integration', 'rule_runner_up')}."
     if person["integration"] == "graded" and person["compensatory"] == "noncompensatory":

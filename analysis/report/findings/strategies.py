@@ -189,19 +189,19 @@ def weights(results: Results) -> list[str]:
 
 
 def rules(results: Results) -> list[str]:
-    """The rule that the most people more probably than not use, and how many of their choices it agrees with.
+    """The most common rule, for how many it is more probable than not, and how many of their choices it fits.
 
     Graded weighting spans all from equal weights to take-the-best, so it is no news. Δ has its `threshold`.
     """
 
     def clause(rows: pd.DataFrame, where: str) -> str:
-        described = rows[(rows["status"] == "described") & (rows["integration_probability"] > 0.5)]
+        described = rows[rows["status"] == "described"]
         if described.empty:
             return ""
         rule = described["integration"].mode()[0]
-        if rule in ("graded", "delta"):
+        users = described[(described["integration"] == rule) & (described["integration_probability"] > 0.5)]
+        if rule in ("graded", "delta") or users.empty:
             return ""
-        users = described[described["integration"] == rule]
         agreed, trials = (users["predicted"] * users["trials"]).sum(), users["trials"].sum()
         whom = of_people(len(users), len(rows))
         count = f"it agrees with {agreed:,.0f} of their {trials:,} choices"

@@ -42,15 +42,15 @@ def exploratory(page: ReportPage, results: Results) -> None:
     tests = regression.effects[~regression.effects["planned"]]
     if tests.empty:
         return
-    page.text(
-        f"These tests are of the formula “{regression.formula}”. They were not planned, so their "
-        "p values are adjusted together. A Bayes factor (BF₁₀) above 3 speaks for an effect, and one below 1/3 against."
-    )
+    if made := tests["comparable"].sum():
+        page.text(
+            f"These tests are of the formula “{regression.formula}”. They were not planned, so their p values are "
+            "adjusted together. A Bayes factor (BF₁₀) above 3 speaks for an effect, and one below 1/3 against."
+        )
     stated = findings.reliable(results)[: findings.MOST_STATED]
     for test in stated:
         page.state(findings.exploratory(results, test, in_full=True))
     page.state(findings.open_questions(results, in_full=True))
-    made = tests["comparable"].sum()
     if made and not (tests["p_adjusted"] < ALPHA).any():
         page.state([f"No exploratory test ({made:,} in all) was significant after adjustment."])
     leading = [test for test in findings.leading(results) if test["comparable"]]

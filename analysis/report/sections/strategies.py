@@ -127,7 +127,7 @@ def _share_table(page: ReportPage, results: Results, part: str) -> None:
 
 
 def _population_table(page: ReportPage, results: Results) -> None:
-    population = results.estimate.population
+    population = results.estimate.population.dropna(subset="estimate")
     if population.empty:
         return
     groups = population.groupby("parameter")

@@ -10,6 +10,7 @@ from ....stimuli.hypothesis import outcome_named
 from ... import group
 from ...results import Results
 from ..findings.classical import Test, qualifiers, statistic
+from ..findings.effects import named
 from ..findings.phrases import where
 from ..kit import ReportPage
 from ..wording import listed, number, p_value, percent, strategy, with_interval
@@ -68,11 +69,9 @@ def side_by_side(results: Results, table: pd.DataFrame, rows: str, text: "pd.Ser
 
 
 def parameter_name(results: Results, name: str) -> str:
-    if name.startswith("weight_"):
-        return f"weight of {results.design.cue_name(int(name.removeprefix('weight_')) - 1)}"
     outcome = outcome_named(name)
     # The tests are of the logarithm of steepness, and the tables of steepness itself.
-    return outcome.words.removeprefix("the ") if outcome and name != "steepness" else name
+    return named(results, outcome.words.removeprefix("the ")) if outcome and name != "steepness" else name
 
 
 def parameter_spelling(name: str) -> Callable[[float], str]:

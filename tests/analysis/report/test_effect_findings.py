@@ -48,6 +48,11 @@ def test_the_hypothesis_comes_first_and_the_rest_is_exploratory(adapting):
             "difference in .*, “fast” minus “free”, was 20.0 percentage points higher in “high” than in “low”",
             "×",
         ),
+        (
+            {"name": "weight_1", "outcome": "weight_1", "p_adjusted": 0.3, "low": -0.05, "bound": 0.09},
+            "up to 9.0 percentage points, as far as these patterns tell weights apart",
+            "As hypothesised",
+        ),
         ({"comparable": False, "shared": 0.1}, "cannot be judged: .* had 10% of their patterns", "points"),
         (
             {"by_itself": "validities"},
@@ -139,7 +144,7 @@ def test_conditions_with_other_patterns_give_no_finding(study):
     odd = pd.to_numeric(trials["type"]) % 2 == 1
     said = Said(trials[odd == (trials["condition"] == BASE)])
     assert re.search("cannot be told: the cells compared had (0|<1)% of their patterns", said.statements)
-    assert not re.search("adjusted p|On indicator patterns|The mix of MM-ML's", said.all)
+    assert not re.search("adjusted p|These tests are of|On indicator patterns|The mix of MM-ML's", said.all)
 
 
 @pytest.mark.parametrize(("sign", "words"), [(1, "rose"), (-1, "fell")])

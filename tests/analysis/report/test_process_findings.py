@@ -9,7 +9,7 @@ from cuelab.analysis import Settings, analyse, simulate
 from cuelab.analysis.report import findings
 from cuelab.analysis.report.findings import effects, person, strategies
 
-from .said import BASE, Said, mostly, plain
+from .said import BASE, IN_BASE, IN_RATE, RATE, Said, mostly, plain
 
 
 def test_many_switchers_are_said_first_and_a_card_shows_both_halves():
@@ -63,9 +63,13 @@ def test_a_deadline_moves_times_by_itself_and_timeouts_are_counted():
 
 
 def test_learning_is_stated_from_the_first_bin_to_the_last(planted):
-    trials = planted("jekel2014-exp2", 4, **{BASE: "negative+wadd"})
+    trials = planted("jekel2014-exp2", 4, **{BASE: "negative+wadd", RATE: "negative+wadd"})
     late = trials.groupby(["participant", "phase"]).cumcount() >= 50
     taught = trials["phase"].isin(["learning", "inference"])
-    late |= trials["phase"] == "inference"
+    late |= (trials["phase"] == "inference") | (trials["condition"] == RATE)
     better = trials["choice"].where(late, trials["choice"].map({"A": "B", "B": "A"})).where(taught)
-    assert "from 0% to 100% (better option chosen)" in Said(trials.assign(better=better)).statements
+    said = Said(trials.assign(better=better)).statements
+    assert re.findall(r"from (\d+)% to 100% \(better option chosen\)[^“]*(“.*?”)", said) == [
+        ("0", IN_BASE),
+        ("100", IN_RATE),
+    ]

@@ -89,6 +89,7 @@ def test_preferences_among_three_options_are_never_rational_or_compensatory():
     said = Said(simulate("hotels", 12).trials)
     assert "The largest mean weight went to cue" in said.all
     assert not re.search("rational (choice|expect)|compensatory|best cue", said.all + str(said.tables))
+    assert "value assumed beside the best value" in [row[0] for row in said.tables["population"].rows]
     assert "Tests after Jekel et al. (2014)" not in said.sections
 
 
@@ -115,17 +116,17 @@ def test_a_mechanism_does_not_lead_on_a_handful_of_choices(adapting, monkeypatch
 def test_a_rule_is_counted_only_for_those_who_more_probably_than_not_use_it(adapting):
     people = adapting.results.people.query("condition == @RATE").head(5)
     people = people.assign(
-        integration=["ttb"] * 3 + ["pcs"] * 2, integration_probability=[0.4] * 3 + [0.9] * 2
+        integration=["ttb"] * 3 + ["pcs"] * 2, integration_probability=[0.4, 0.6, 0.9, 0.9, 0.9]
     )
     text = plain(strategies.rules(Altered(adapting.results, people=people)))
-    assert f"rule was PCS in {IN_RATE} (probable for 2 of 5 people" in text
+    assert f"rule was TTB in {IN_RATE} (probable for 2 of 5 people" in text
 
 
 def test_a_card_does_not_put_a_rule_ahead_of_a_more_probable_one():
     row = {"status": "described", "predicted": 0.5, "trials": 4, "integration": "ttb"}
     row |= {
         "integration_probability": 0.2,
-        "integration_rival": "random",
-        "integration_rival_probability": 0.7,
+        "rule_runner_up": "random",
+        "rule_runner_up_probability": 0.7,
     }
     assert "TTB (20% probable), behind “guessing” (70%)" in person.status(row)

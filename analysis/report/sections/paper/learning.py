@@ -1,10 +1,13 @@
 """What was learned: learning curves, stated inferences, and estimates of the rates."""
 
+import pandas as pd
+
 from .... import group
 from ....group.conditions import CASE
 from ....group.learning import INFERENCES, PROGRESS
 from ....results import Results
 from ...findings.classical import done, means, verdicts
+from ...findings.phrases import each_condition
 from ...kit import COLOURS, ReportPage
 from ...kit.plots import curves, distributions
 from ...wording import capitalised, listed, percent, strategy
@@ -40,12 +43,8 @@ def _curves(page: ReportPage, results: Results) -> None:
             }
     if not lines:
         return
-    own = bins.sort_values("trial").groupby(CASE)[list(PROGRESS)]
-    first, last = own.first().mean().dropna(), own.last().mean()
-    ends = (
-        f"from {percent(first[name])} to {percent(last[name])} ({variable(name)})" for name in first.index
-    )
-    page.state([f"Between the first and the last bin of trials with feedback, the mean went {listed(ends)}."])
+    ends = each_condition(results, bins, _first_and_last)
+    page.state([f"Between the first and the last bin of trials with feedback, the mean went {ends}."])
     caption = (
         "Learning curves. Points are means, at each bin's last trial; bands are 95% confidence intervals."
     )
@@ -53,6 +52,15 @@ def _curves(page: ReportPage, results: Results) -> None:
     with page.folded("Learning curves: tests"):
         _tests(page, results, "learning", "Learning from the first bin of trials to the last.")
         page.attach(bins, "learning_curves")
+
+
+def _first_and_last(bins: pd.DataFrame, where: str) -> str:
+    own = bins.sort_values("trial").groupby("participant")[list(PROGRESS)]
+    first, last = own.first().mean().dropna(), own.last().mean()
+    ends = [
+        f"from {percent(first[name])} to {percent(last[name])} ({variable(name)})" for name in first.index
+    ]
+    return listed(ends) + where if ends else ""
 
 
 def _stated_inferences(page: ReportPage, results: Results) -> None:
