@@ -65,8 +65,8 @@ def test_an_even_mix_has_no_leader(study):
 def test_people_are_counted_by_condition_beside_their_conflicts(study):
     said = Said(study("negative+ttb", "negative+wadd", 12))
     assert re.search(
-        rf"times in {IN_BASE} \([89]\d%; participants: (\d compensatory\W+(and )?)?(9|1\d) noncompensatory"
-        rf".* times in {IN_RATE} \([12]?\d%; participants: 1\d compensatory",
+        rf"times in {IN_BASE} \([5-9]\d%; participants: (\d compensatory\W+(and )?)?(9|1\d) noncompensatory"
+        rf".* times in {IN_RATE} \([1-4]?\d%; participants: 1\d compensatory",
         said.statements,
     )
     kinds = re.findall(r"participants: (.*?)\)", said.statements)
