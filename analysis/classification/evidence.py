@@ -28,6 +28,8 @@ from .own_predictions import own_repertoire
 from .settings import Settings
 from .times import prepare_times
 
+TRIALS_AT_A_TIME = 50_000
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -63,21 +65,17 @@ class Evidence:
         return self.responses["choice"].astype(np.int64)
 
     def environments(self) -> Iterator[tuple[Environment, Ints, Floats]]:
-        """What `stimuli.environments` gives for the trials, made again from their patterns."""
+        """What `stimuli.environments` gives for the trials, made again from their patterns, and in parts."""
         sizes = [len(patterns) for _, patterns in self.repertoire.situations]
         if not sizes:
             return
-        rows_of = groups_of(np.repeat(np.arange(len(sizes)), sizes)[self.pattern])
-        offsets = np.cumsum(sizes) - sizes
-        for (environment, patterns), rows, offset in zip(
-            self.repertoire.situations, rows_of, offsets, strict=True
-        ):
-            places = np.argsort(self.order[rows, : environment.options])
-            yield (
-                environment,
-                rows,
-                np.take_along_axis(patterns[self.pattern[rows] - offset], places[:, None], 2),
-            )
+        starts = np.cumsum(sizes) - sizes
+        for number, own in enumerate(groups_of(np.repeat(np.arange(len(sizes)), sizes)[self.pattern])):
+            environment, patterns = self.repertoire.situations[number]
+            for rows in np.array_split(own, 1 + len(own) // TRIALS_AT_A_TIME):
+                cues = patterns[self.pattern[rows] - starts[number]]
+                places = np.argsort(self.order[rows, : environment.options])
+                yield environment, rows, np.take_along_axis(cues, places[:, None], axis=2)
 
     def measured(self, settings: Settings) -> "Evidence":
         """The same trials and predictions, with the measures and the treatment of times of these settings."""

@@ -55,7 +55,7 @@ class Histogram:
     @property
     def posterior(self) -> Floats:
         """The `masses`, of which none has been rounded to 0."""
-        return np.asarray(self.masses, float) + 1e-300
+        return np.asarray(np.add(self.masses, 1e-300, dtype=float))
 
     def unscaled(self, values: Floats) -> Floats:
         return np.exp(values) if self.logarithmic else values

@@ -178,16 +178,18 @@ class Switches:
 
     @property
     def course(self) -> pd.DataFrame:
-        """One row a trial, in the order of the estimate's `trials`. It is large, so it is not kept."""
+        """One row a trial, in the order of the estimate's `trials`. It is large, so its texts are categorical."""
         evidence = self._sample.evidence
+        codes, names = pd.factorize(self._strategy, sort=True)
         return (
-            self._sample.cases.iloc[evidence.unit]
+            self._sample.cases.astype("category")
+            .iloc[evidence.unit]
             .reset_index(drop=True)
             .assign(
                 step=pd.Series(evidence.unit).groupby(evidence.unit).cumcount() + 1,
                 trial=evidence.position.astype(int),
                 best_cue=self._best_cue,
-                strategy=self._strategy,
+                strategy=pd.Categorical.from_codes(codes, pd.Index(names)),
                 switch=self._switch,
             )
         )
@@ -199,7 +201,7 @@ class Switches:
         unit, switcher = evidence.unit, self._probability > SWITCHER
         at = course["switch"].fillna(0).groupby(unit).idxmax().to_numpy()
         counts = course.groupby([unit, "strategy"]).size().sort_values(kind="stable").reset_index(level=1)
-        usual = counts["strategy"].groupby(level=0).last().to_numpy()
+        usual = counts["strategy"].groupby(level=0).last().to_numpy(object)
         table = self._sample.cases.assign(
             probability=self._probability,
             trial=pd.Series(course["trial"].to_numpy()[at], dtype="Int64").where(switcher),

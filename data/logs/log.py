@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..trials import with_defaults
+from ..trials import take_rows, with_defaults
 from .questions import Question
 
 WITHHELD = "(withheld)"
@@ -91,7 +91,7 @@ class Account:
         """The trials without these rows. This is the only way in which a trial is dropped."""
         dropped = np.asarray(rows, dtype=bool)
         self.leave_out(reason, np.count_nonzero(dropped), action)
-        return trials[~dropped].reset_index(drop=True) if dropped.any() else trials
+        return take_rows(trials, np.flatnonzero(~dropped)) if dropped.any() else trials
 
     def quality(self) -> pd.DataFrame:
         rows = [(finding, count, action) for (finding, action), count in self.findings.items()]

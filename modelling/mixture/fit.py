@@ -19,7 +19,7 @@ UNITS = 128
 MOST_TO_LEARN_FROM = 900
 """Units. More would tell little more about the population. Their likelihoods are kept."""
 MOST_KEPT = 10_000
-"""Units. Up to so many, `Fit.over_noise` is kept, which takes an eighth of the memory of their likelihoods."""
+"""Units. Up to so many, `Fit.over_noise` is kept. Beyond, memory counts for more than time, and nothing is."""
 GUESSING, MISFIT = np.log(10), np.log(100)
 """The log Bayes factors against the population's strategies from which a person gets none (Jeffreys' strong
 and decisive evidence)."""
@@ -95,6 +95,8 @@ class Fit:
         ruled_out = np.outer(self._known_guessers, np.not_equal(candidates.rules, "random"))
         self._allowed = np.where(ruled_out, RULED_OUT, self.competing[self.group])[:, None]
         self.evidence *= self._allowed
+        if count > MOST_KEPT:
+            self._kept.clear()
 
     def _in_blocks(self) -> list[Ints]:
         """Each group's units in blocks. The first `_sampled` of them are a random sample of every group."""
@@ -170,7 +172,7 @@ class Fit:
         """All units, in blocks that each belong to one group."""
         for number, units in enumerate(self._blocks):
             group = self.group[units[0]]
-            likelihood = self._kept[number] if number < self._sampled else self._likelihood(units)
+            likelihood = self._kept[number] if number < len(self._kept) else self._likelihood(units)
             over_noise = self._averaged(likelihood, group)
             factors = self._factors(likelihood.gains, over_noise, group)
             yield Weighed(

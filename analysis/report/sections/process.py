@@ -68,23 +68,20 @@ def few_changes(page: ReportPage, results: Results) -> None:
             show_course(page, results)
 
 
-def _steady(results: Results, strategies: "pd.Series[str]") -> "pd.Series[str]":
-    """Someone near the line between two strategies can cross it without a change, and keeps their more frequent one."""
-    case = pd.Series(results.counts.case, strategies.index)
-    usual = strategies.groupby(case).value_counts().groupby(level=0).idxmax().str[1]
-    return strategies.where(case.isin(results.switchers.index), case.map(usual))
-
-
 def show_course(page: ReportPage, results: Results) -> None:
-    course = results.estimate.course[["participant", "condition", "step", "strategy"]]
-    course = course.assign(strategy=_steady(results, course["strategy"]))
-    course = course[course["strategy"] != ""]
+    course, switches = results.estimate.course, results.estimate.switches
+    # Someone near the line between two strategies can cross it without a change, and keeps their more frequent one.
+    usual = pd.Categorical(switches["before"], course["strategy"].cat.categories)[
+        results.estimate.evidence.unit
+    ]
+    changed = np.isin(results.counts.case, results.switchers.index)
+    course = course.assign(strategy=course["strategy"].where(changed, usual)).query("strategy != ''")
     conditions = {
         name: label for name, label in drawn(results).items() if (course["condition"] == name).any()
     }
     if page.shows("course") or not conditions:
         return
-    names = course["strategy"].value_counts().index[: len(COURSE_COLOURS) - 1]
+    names = course["strategy"].cat.remove_unused_categories().value_counts().index[: len(COURSE_COLOURS) - 1]
     codes, strategies = pd.factorize(course["strategy"])
     course = course.assign(code=names.get_indexer(strategies)[codes] % len(COURSE_COLOURS))
     figure, axes = panels(list(conditions.values()), 2.4 + 0.07 * len(names), sharey=False)

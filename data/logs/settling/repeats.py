@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...trials import take_rows
 from ..cells.header import CUE
 from ..layout import Layout
 from ..log import Account
@@ -144,7 +145,7 @@ def in_order(trials: pd.DataFrame, account: Account) -> pd.DataFrame:
     order = keys.sort_values(["person", "session", "block", "number"], kind="stable").index.to_numpy()
     trials = trials.assign(restarts=restarts)
     if (np.diff(order) != 1).any():
-        trials = trials.take(order).reset_index(drop=True)
+        trials = take_rows(trials, order)
     action = "numbered in the order of the rows; check that no two people share an ID"
     account.note(
         "Participants whose trial numbers repeat", trials["person"][trials["restarts"]].nunique(), action
