@@ -109,10 +109,13 @@ def play(
 
     given, truth = (pd.concat(parts).sort_values("participant", kind="stable") for parts in (tables, truths))
     # The planned columns are most of the table, and are copied only this once.
-    planned = pd.concat(layouts).take(given.index)
+    planned = pd.concat(layouts).take(given.index.to_numpy())
     planned, given, truth = (table.reset_index(drop=True) for table in (planned, given, truth))
     trials = planned.assign(
-        **{name: own.fillna(planned[name]) if name in planned else own for name, own in given.items()}
+        **{
+            name: given[name].fillna(planned[name]) if name in planned else given[name]
+            for name in given.columns
+        }
     )
     names = pd.Index([f"sim{number:0{len(str(count))}}" for number in range(1, count + 1)])
     for table in trials, truth:

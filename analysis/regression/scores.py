@@ -12,6 +12,7 @@ from ..classification import Settings
 from ..classification.evidence import Evidence
 from ..group.choices import is_rational
 from ..process import SearchFit, search_measures
+from ..process.search import SEARCH_PARAMETERS
 from .overlap import Overlap
 from .plan import Plan
 from .tables import Regression
@@ -40,7 +41,8 @@ def regression_of(
     if cell.max() >= MOST_CELLS:
         cell = fit.group[evidence.unit[first]]
     estimated, reliability = pd.DataFrame(index=range(len(cell))), dict[str, float]()
-    if not (only and (only.raw or search)):
+    needs_mixture = not only or not (only.raw or only.name in SEARCH_PARAMETERS)
+    if needs_mixture:
         if (len(cell), cell.max()) != (len(fit.group), fit.group.max()):
             responses = evidence.responses, evidence.uses_choice, evidence.options
             cells = Cells.tally(unit, evidence.pattern, evidence.kind, *responses)

@@ -109,7 +109,7 @@ def _gains(candidates: Candidates, moments: list[Floats], measure: Measure, unit
     g = spread * (single(count * EFFECT_SD**2 / np.maximum(typical, TINY)) @ same_rule.T)
     correlation = single(xy) * (varies / np.maximum(np.sqrt(spread), TINY))
     correlation /= single(np.maximum(np.sqrt(squares), TINY))
-    logs = np.zeros((len(units), len(rule) + 1), np.float32)
+    logs: np.ndarray = np.zeros((len(units), len(rule) + 1), np.float32)
     logs[:, :-1] = log_gain(correlation, single(count), g)
     return relative(logs, logs.max(axis=1))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, single
 from .candidates import NOISE, Candidates
 
 PRIOR_PEOPLE = 8
@@ -74,7 +74,7 @@ class _Em:
 
     def begin(self) -> None:
         """Start a round, with the population that the last one gave."""
-        noise = np.array([each.shares for each in self._noise], np.float32)
+        noise = single(np.array([each.shares for each in self._noise]))
         kinds = np.array([each / each.sum() for each in self._kinds])
         self.population, self.log_likelihood = Population(self._strategy.shares, noise, kinds), 0.0
         self._shares = [self.population.prior(self._candidates, group).ravel() for group in range(len(noise))]
