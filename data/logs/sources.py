@@ -1,5 +1,6 @@
 """Opening the logs. Each file is either read, or listed with the reason why not."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..errors import InputError, NoTable
 from ..files import formats
@@ -31,6 +33,7 @@ _TABLES = (".csv", ".tsv", *formats.JSON, *(suffix for suffix in formats.READERS
 _PERHAPS_TABLES = (".txt", ".dat", ".tab", ".iqdat", ".db")
 _TOP = 5000
 """So many rows are searched for words such as practice."""
+_CODE = re.compile(r"[^@:.]{0,12}(\.\d*)?")
 OURS, COPY = "written by cuelab", "given twice"
 NO_LOG, NO_TABLE = "not a trial log", "not a table that cuelab reads"
 
@@ -85,11 +88,11 @@ class _Opener:
             source.width = 0
             raise NoTable(f"{source.path} has column names, but no rows.")
         if len(self.known) > seen and not source.is_own:
-            named = zip(table.names, table.cells[:_TOP].columns, strict=True)
+            named = list(zip(table.names, table.cells[:_TOP].columns, strict=True))
             top = {name: list(filter(None, distinct_words(cells)[0])) for name, cells in named if name}
             source.columns |= marks_of_practice(top, layout)
             if len(self.account.questions) > asked and not self.account.columns:
-                self.account.columns = {name: _codes(words) for name, words in top.items()}
+                self.account.columns = {name: _codes(cells) for name, cells in named if name}
         used = [name for name in dict.fromkeys(source.columns.values()) if name != FILE_NAME]
         if self.survey:
             source.content = self.survey.answers(table, used)
@@ -99,9 +102,12 @@ class _Opener:
         source.rows, source.is_table = len(source.content.rows) + table.idle_rows, True
 
 
-def _codes(words: list[str]) -> str:
-    """The few codes of a column. Others may hold names and addresses, which must not get into a mapping file."""
-    return examples(words) if 1 < len(words) <= len(OPTIONS) else ""
+def _codes(cells: pa.ChunkedArray) -> str:
+    """A column's codes: a few short words that take turns. Names and addresses must not get into a mapping file."""
+    words, order = distinct_words(cells.drop_null())
+    take_turns = np.count_nonzero(np.diff(order)) >= len(words)  # What is one person's stands in one stretch.
+    are_codes = len(words) <= len(OPTIONS) and take_turns and all(map(_CODE.fullmatch, words))
+    return examples(words) if are_codes else ""
 
 
 def open_sources(

@@ -67,6 +67,18 @@ def test_independent_faults_are_all_named_at_once():
     ]
 
 
+@pytest.mark.parametrize("by", ["participant", "round"])
+def test_the_codes_in_a_mapping_file_are_nobodys_own_even_among_few_people(by):
+    people = pd.DataFrame({"participant": [1, 2], "email": ["a@b.org", "c@d.org"], "ip": ["10.0.0.1", "::1"]})
+    rounds = pd.DataFrame({"round": [1, 2, 3], "key": ["f", "j", "f"], "cue": ["1.0", "-1.0", "1.0"]})
+    log = people.merge(rounds, how="cross").sort_values(by, kind="stable")
+    with pytest.raises(Questions) as asked:
+        read_logs(log.assign(name=["Ann", None, "Ann", "Ben", None, "Ben"]))
+    listed = asked.value.columns
+    assert (listed["key"], listed["cue"]) == ("f, j", "-1.0, 1.0")
+    assert listed["email"] == listed["ip"] == listed["name"] == ""
+
+
 def test_a_new_log_takes_two_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"participant": "vp", "a1": "left_1", "b1": "right_1", "choice": "key"}
