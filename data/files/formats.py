@@ -86,7 +86,9 @@ def _spreadsheet(path: Path, wanted: str | None) -> Table:
             except MergedCellsNotSupported:  # The empty cells of OpenDocument's are then asked about.
                 sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
             check_size(path, sheet.total_height, sheet.total_width)
-            rows = [list(map(spelt, row)) for row in sheet.to_python(skip_empty_area=False)]
+            rows = [
+                list(map(spelt, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            ]
             if (position := header_position(rows[:HEAD])) is not None:
                 for (top, left), (bottom, _) in merged:  # A merged cell holds for all its rows.
                     for row in rows[top + 1 : bottom + 1] if top > position and left < len(rows[0]) else ():

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import zipfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -165,6 +166,13 @@ def test_single_precision_breaks_no_tie(tmp_path):
     assert read_trials(tmp_path / "log.dta")["rt"].tolist() == [1.234, 0.3, 12]
     for log in tmp_path / "log.dta", single.astype({"v1": float}), single.assign(v1=".89999998"):
         assert set(read_trials(log)["v1"]) == {0.9}
+
+
+def test_an_error_in_a_cell_is_no_missing_value_unless_it_is_named(tmp_path):
+    LOG.assign(a1=[1, "#REF!", -1], unused="#DIV/0!").to_excel(path := tmp_path / "log.xlsx", index=False)
+    with pytest.raises(InputError, match="row 3, column a1: '#REF!' is not a number"):
+        read_trials(path, KNOWN)
+    pd.testing.assert_frame_equal(read_trials(path, replace(KNOWN, missing=("#REF!",)))[LOG.columns], LOG)
 
 
 def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
