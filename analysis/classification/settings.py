@@ -29,8 +29,6 @@ class Settings:
     phases: tuple[str, ...] = ()
     """By default the test phase, or the learning phase of a log without one."""
     fillers: bool = False
-    disrupted: bool = False
-    """Also analyse the trials that are marked as disrupted."""
     seed: int = 0
     covariates: tuple[str, ...] = ()
     """For `estimate`: columns with one value a person, or names of questionnaire scores."""
@@ -38,6 +36,8 @@ class Settings:
     """What the outcomes are tested against, as in `condition * block`. By default the study's factors, crossed."""
     hypothesis: Hypothesis | None = None
     """The planned test. By default that of the study which the trials come from, if it states one."""
+    disrupted: bool = False
+    """Also analyse the trials that are marked as disrupted."""
 
     def __post_init__(self) -> None:
         for name in "models", "measures", "phases", "covariates":
