@@ -96,7 +96,7 @@ def take_rows(trials: pd.DataFrame, rows: NDArray[np.int64]) -> pd.DataFrame:
     What all trials share, such as the study's name or the validities, is not copied: it can be half of a large table.
     """
     typed = trials.select_dtypes(["number", "string"])
-    shared = [name for name, values in typed.items() if values.nunique(dropna=False) == 1]
+    shared = [name for name, values in typed.items() if values.array[1:].equals(values.array[:-1])]
     parts = trials.drop(columns=shared).take(rows), trials[shared].iloc[: len(rows)]
     return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)[trials.columns]
 

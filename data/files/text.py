@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import charset_normalizer
+import numpy as np
 
 from ..errors import InputError, NoTable
 
@@ -41,6 +42,8 @@ def checksum(path: Path) -> str:
 def read_utf8(path: str | Path, encoding: str | None = None, limit: int = MAX_BYTES) -> tuple[bytes, str]:
     """A file's text in UTF-8, and the encoding it was in: the one given, or else Unicode or Windows' Western one."""
     raw = existing_file(path, limit).read_bytes()
+    if not encoding and _is_ascii(raw):
+        return raw, "utf-8"  # Decoding and encoding again would take half as long as parsing a large table.
     try:
         candidates = [codecs.lookup(encoding).name.removesuffix("-sig")] if encoding else ENCODINGS
     except LookupError:
@@ -55,6 +58,11 @@ def read_utf8(path: str | Path, encoding: str | None = None, limit: int = MAX_BY
     if not text or text.isspace():
         raise NoTable(f"{path} is empty.")
     return text.encode(), match.encoding.replace("_", "-")
+
+
+def _is_ascii(raw: bytes) -> bool:
+    signs = np.frombuffer(raw, np.int8, offset=len(codecs.BOM_UTF8) if raw.startswith(codecs.BOM_UTF8) else 0)
+    return bool(len(signs) and signs.min() > 0 and signs.max() > ord(" "))
 
 
 def read_text(path: str | Path, limit: int = MAX_BYTES) -> str:

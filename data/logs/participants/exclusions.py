@@ -68,7 +68,8 @@ def session_table(trials: pd.DataFrame, known: pd.DataFrame, seconds_a_unit: flo
         {"trials": answered, "fast": times < FAST, "timed": times.notna(), "away": given["away"]}
     )
     sums = sums.groupby(trials["person"]).sum(min_count=1)
-    first = trials.loc[~trials["person"].duplicated()].set_index("person").reindex(columns=[*WHO, "device"])
+    first = trials.filter(["person", *WHO, "device"]).drop_duplicates("person")
+    first = first.set_index("person").reindex(columns=[*WHO, "device"])
     seen = first.assign(
         trials=sums["trials"], trials_away=sums["away"], fast_share=sums["fast"] / sums["timed"]
     )
