@@ -9,18 +9,13 @@ from ...data import numbered
 from ...data.trials import OPTIONS, named_options, option_indices, option_letters, with_defaults
 from ...modelling import GradedEnvironment, indicator
 from ...modelling.arrays import Floats
+from ...modelling.mechanisms import base_rate, discrimination_rate
+from ...modelling.rules import wadd
 from ...stimuli.situations import distinct_trials, environments
 from .conditions import ADAPTIVE, CASE
 from .statistics import Permutations, welch
 from .strategies import classes
 from .tables import Row, as_table, attempt, compare_means, left_out
-
-
-def signed(options: pd.Series) -> Floats:
-    """+1 for A, −1 for B, 0 for either, NaN for anything else."""
-    codes, names = pd.factorize(options)
-    signs = [{"A": 1, "B": -1, "either": 0}.get(name, np.nan) for name in names]
-    return np.array([*signs, np.nan])[codes]
 
 
 def per_case(trials: pd.DataFrame, name: str, scores: Floats) -> pd.DataFrame:
@@ -36,16 +31,18 @@ def per_case(trials: pd.DataFrame, name: str, scores: Floats) -> pd.DataFrame:
 def adherence(trials: pd.DataFrame) -> pd.DataFrame:
     """Figure 3: the share of choices on indicator patterns that follow the base rate.
 
-    The other choices follow the discrimination rate. One row a participant and condition that had such patterns.
+    The other choices follow the discrimination rate; those of a third option do not count. One row a participant and
+    condition that had such patterns.
     """
     examples, codes = distinct_trials(trials)
-    expected = np.zeros(len(examples))
+    expected = np.full((2, len(examples)), np.nan)
     for environment, rows, cues in environments(examples) if numbered(trials, "a") else ():
         if np.isnan(cues).any() and not isinstance(environment, GradedEnvironment):
-            expected[rows] = indicator(cues, environment)
-    expected = expected[codes]
-    follows = (1 + expected * signed(trials["choice"])) / 2
-    return per_case(trials, "adherence", np.where(expected == 0, np.nan, follows))
+            filled = (mechanism(cues, environment) for mechanism in (base_rate, discrimination_rate))
+            options = [wadd(each, environment).best.argmax(axis=-1) for each in filled]
+            expected[:, rows] = np.where(indicator(cues, environment), options, np.nan)
+    follows_base, follows_other = expected[:, codes] == option_indices(trials["choice"])
+    return per_case(trials, "adherence", np.where(follows_base | follows_other, follows_base, np.nan))
 
 
 def adherence_tests(shares: pd.DataFrame, conditions: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
@@ -72,9 +69,14 @@ def is_rational(trials: pd.DataFrame) -> Floats:
         for environment, rows, cues in environments(trials.iloc[unknown]):
             if not (isinstance(environment, GradedEnvironment) or environment.preferences):
                 rational[unknown[rows]] = option_letters(environment.rational_options(cues))
+    return chose(trials, pd.Series(rational))
+
+
+def chose(trials: pd.DataFrame, options: "pd.Series[str]") -> Floats:
+    """1 where the choice is among that trial's `options`, 0 where not, and NaN where either is lacking."""
     chosen = option_indices(trials["choice"])
-    is_right = named_options(pd.Series(rational), len(OPTIONS))[np.arange(len(trials)), chosen]
-    return np.where(pd.isna(rational) | (chosen < 0), np.nan, is_right)
+    is_among = named_options(options, len(OPTIONS))[np.arange(len(trials)), chosen]
+    return np.where(options.isna().to_numpy() | (chosen < 0), np.nan, is_among)
 
 
 def performance(trials: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from ...data.trials import positions, take_rows, with_defaults
 from ...modelling import GradedEnvironment
 from ...modelling.mechanisms import base_rate, discrimination_rate
 from ...stimuli.situations import environments
-from .choices import is_rational, signed
+from .choices import chose, is_rational
 from .conditions import CASE, RATES
 from .statistics import Permutations, mixed_model
 from .tables import Row, as_table, attempt, compare_means, left_out
@@ -88,7 +88,7 @@ def learning_curves(trials: pd.DataFrame) -> pd.DataFrame:
     scored = taught[CASE].assign(
         trial=np.minimum((position // width + 1) * width, length),
         rational=is_rational(taught),
-        better=(1 + signed(optional["better"]) * signed(taught["choice"])) / 2,
+        better=chose(taught, optional["better"].replace("", np.nan)),
         inferred=np.where(optional["scale_high"].isna() & (hidden.abs() == 1).all(axis=1), correct, np.nan),
     )
     return scored[position < length].groupby([*CASE, "trial"], as_index=False).mean()

@@ -174,6 +174,19 @@ def test_learning_curves_follow_the_order_of_trials():
     assert group.learning_tests(many)[["difference", "p"]].to_numpy()[0].tolist() == [1, 2 / 2**6]
 
 
+def test_among_three_options_every_choice_counts_towards_the_better_one():
+    shown = trials([[[1, -1, -1]] * 4] * 40, "br", trial=range(1, 41), phase="learning", better="C")
+    curve = group.learning_curves(shown.assign(choice=list("ABCC") * 10))
+    assert curve["better"].tolist() == [0.5] * 10
+
+
+def test_among_three_options_adherence_is_to_the_base_rates_option_wherever_it_stands():
+    # The first option is worst on every cue. Beside two minuses, only the discrimination rate expects a plus.
+    cues = [[-1, -1, NAN], [-1, 1, -1], [-1, 1, 1], [-1, 1, 1]]
+    shown = trials([cues] * 5, choice=list("BBBCA")).assign(base_rate=0.4, discrimination_rate=0.6)
+    assert group.adherence(shown)[["trials", "adherence"]].to_numpy().tolist() == [[4, 0.75]]
+
+
 def test_estimates_are_set_against_the_conditions_rates(conditions):
     estimates = pd.DataFrame({"participant": list("abcdef"), "condition": ["br"] * 3 + ["dr"] * 3})
     estimates = estimates.assign(phase="test", base_rate_estimate=0.5, discrimination_rate_estimate=0.55)
