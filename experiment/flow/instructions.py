@@ -11,7 +11,7 @@ from ...stimuli.sections.keys import RATES, found
 from .control import question, rate_question, understood
 
 _LEGEND_ROWS = 6
-_EXAMPLE_OPTIONS = ("lio", "upe")
+_EXAMPLE_OPTIONS = ("lio", "upe", "osa", "eki", "amo", "uvi")
 
 
 def instructions(context: Context, texts: Wording) -> Iterator[Screen]:
@@ -82,15 +82,16 @@ def _example(context: Context, stage: Stage, missing: bool) -> Board:
     if stage.setting.cues.scale and not _has_own_looks(stage):
         low, high, _ = stage.setting.cues.ends(0)
         bad, good = (round(low + share * (high - low)) for share in (0.2, 0.8))
-    examples = [("ara", "80", (good, bad)), ("ebo", "70", (good, good)), ("imu", "60", (None, good))]
+    options = _EXAMPLE_OPTIONS[: stage.setting.options]
+    examples = [("ara", "80", good, bad), ("ebo", "70", good, good), ("imu", "60", None, good)]
     cues = []
-    for name, validity, pair in examples if missing else examples[:2]:
+    for name, validity, first, others in examples if missing else examples[:2]:
         facts = {"validity": validity, "base_rate": "60", "discrimination_rate": "50"}
-        values = tuple(_sample(context, stage, value) for value in pair)
+        values = tuple(_sample(context, stage, value) for value in [first, *[others] * (len(options) - 1)])
         cues.append(
             CueRow(stage.texts("cue_heading", name=name), tuple(map(facts.__getitem__, columns)), values)
         )
-    return board(stage, _EXAMPLE_OPTIONS, columns, cues)
+    return board(stage, options, columns, cues)
 
 
 def _sample(context: Context, stage: Stage, value: float | None) -> Value:
@@ -116,7 +117,7 @@ def _legend(context: Context, stage: Stage) -> list[Slide]:
         cues.append(CueRow(stage.cue_labels[cue][0], (), faces))
     parts = [cues[start : start + _LEGEND_ROWS] for start in range(0, len(cues), _LEGEND_ROWS)]
     legend = slide(stage.texts, "legend", graded=stage.setting.cues.scale)
-    return [replace(legend, board=board(stage, _EXAMPLE_OPTIONS, [], part)) for part in parts]
+    return [replace(legend, board=board(stage, _EXAMPLE_OPTIONS[:2], [], part)) for part in parts]
 
 
 def introduction(context: Context, block: Stage, told: Wording) -> Iterator[Screen]:

@@ -203,3 +203,12 @@ def test_a_single_round_or_question_is_not_numbered(language, first):
     one = words(load_study("hotels"), language)
     assert not re.search(r"(Round|Runde|Question|Frage) 1 (of|von) 1\b", "".join(one.values()))
     assert first in "".join(words(load_study("four-stocks"), language).values())
+
+
+@pytest.mark.parametrize(
+    ("language", "said"), [("en", "judges them all as good"), ("de", "ebo alle als gut")]
+)
+def test_the_example_has_as_many_options_as_a_trial(language, said):
+    text = words(load_study("four-stocks"), language, until="instructions/block1/1")["instructions/game/1"]
+    assert said in text
+    assert [name in text for name in ("lio", "upe", "osa", "eki", " amo\n")] == [True] * 4 + [False]
