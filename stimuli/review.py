@@ -9,6 +9,7 @@ import pandas as pd
 from ..data.trials import OPTIONS, option_letters
 from ..modelling import MEASURES, Environment, Model, indicator
 from ..modelling.arrays import Floats
+from ..modelling.behaviour import conflicts
 from .adaptive import hypotheses
 from .loading import load_study
 from .patterns import as_shown, distinct, possible, spell
@@ -27,6 +28,11 @@ def _analysed(study: Study) -> TrialPhase:
     return next((phase for phase in study.tests if phase.repeats), study.tests[0])
 
 
+def _targets(study: Study, condition: Condition) -> pd.DataFrame:
+    cell = next(cell for cell in counterbalancing(study) if condition.name in cell.conditions)
+    return cell_trials(study, cell).query("condition == @condition.name and role == 'target'")
+
+
 def shown(study: Study, condition: Condition) -> tuple[Environment, Floats]:
     """A condition's environment and patterns: those stated, drawn, or that adaptive trials are chosen from."""
     phase = _analysed(study)
@@ -34,9 +40,7 @@ def shown(study: Study, condition: Condition) -> tuple[Environment, Floats]:
     if phase.repeats:
         return setting.environment, setting.patterns
     if not isinstance(phase, Test) or not phase.adaptive:
-        cell = next(cell for cell in counterbalancing(study) if condition.name in cell.conditions)
-        trials = cell_trials(study, cell).query("condition == @condition.name and role == 'target'")
-        return setting.environment, next(environments(trials))[2]
+        return setting.environment, next(environments(_targets(study, condition)))[2]
     among = hypotheses(setting.environment, setting.cues.missing, setting.cues.scale, phase.adaptive)
     return setting.environment, among.patterns
 
@@ -113,11 +117,28 @@ def remarks(study: Study | str) -> list[str]:
         found += _confound(study)
         found += [f"{each.name}: {remark}" for each in study.conditions for remark in _remarks(study, each)]
     found += [f"{each.name}: {remark}" for each in study.conditions for remark in _phase_remarks(study, each)]
+    if study.hypothesis and study.hypothesis.outcome == "best_cue":
+        found += _without_conflicts(study)
     if study.payment.bonus and not study.cues.scale and study.payment.bonus_at <= study.guesses / 2:
         found.append(
             f"payment.bonus_at: a coin gets half of the {study.guesses} guesses right, and so the bonus."
         )
     return found
+
+
+def _without_conflicts(study: Study) -> list[str]:
+    def has_conflict(condition: Condition) -> bool:
+        situations = environments(_targets(study, condition))
+        return any((conflicts(cues, environment) >= 0).any() for environment, _, cues in situations)
+
+    if any(isinstance(phase, Test) and phase.adaptive for phase in study.tests):
+        return []
+    return [
+        f"{condition.name}: the hypothesis is about best_cue, but no trial sets that cue against the others whatever "
+        "a missing value is taken for. Add such patterns, or test steepness."
+        for condition in study.conditions
+        if not has_conflict(condition)
+    ]
 
 
 def _phase_remarks(study: Study, condition: Condition) -> list[str]:

@@ -242,9 +242,13 @@ def _patterns(method: Method) -> list[str]:
             name: count(len(method.study.condition(name).patterns), "cue pattern") for name in method.labels
         }
         sentences = [f"Counting which cells <were|are> open, there <were|are> {method.by_condition(stated)}."]
-    if len(method.conditions) > 1:
-        same = "the same" if method.design.same_patterns else "not the same"
-        sentences.append(f"They <were|are> {same} in all conditions.")
+    if len(method.conditions) > 1 and method.design.same_patterns:
+        sentences.append("They <were|are> the same in all conditions.")
+    elif len(method.conditions) > 1:
+        total = count(method.design.patterns["pattern"].nunique(), "pattern")
+        sentences.append(
+            f"They <were|are> not the same in all conditions, which <had|have> {total} between them."
+        )
     return sentences
 
 

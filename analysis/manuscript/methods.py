@@ -11,7 +11,7 @@ from ..classification.times import WINSOR_SDS
 from ..estimation.compensation import FEWEST_CONFLICTS, SURE
 from ..regression.effects import EFFECT_SD
 from ..regression.overlap import ALIKE
-from ..report.findings.phrases import manner
+from ..report.findings.phrases import manner, quoted
 from ..report.wording import percent, strategy
 from ..results import Results
 from .design import design, materials
@@ -143,6 +143,9 @@ def _behaviour(results: Results, mmml: bool) -> list[str]:
             "had the highest expected criterion" if results.design.graded else "was the best by naïve Bayes"
         )
         sentences.append(f"A choice counted as rational if, given {given}, its option {best}.")
+        scored = results.regression.scores.groupby("condition", observed=True)["rational_choices"].count()
+        if lacking := series(quoted(results, name) for name in scored.index[scored == 0]):
+            sentences.append(f"That was not defined in {lacking}.")
     if results.infers:
         sentences.append(
             "To count the choices that followed one mechanism where another leads elsewhere, values were combined by "
@@ -215,7 +218,8 @@ def _regression(results: Results) -> list[str]:
     )
     if not effects["comparable"].all():
         sentences.append(
-            f"Cells that had less than {percent(ALIKE)} of their patterns in common were not compared."
+            f"Cells that had less than {percent(ALIKE)} of their patterns in common (or of their kinds, where patterns "
+            "were many) were not compared."
         )
     return sentences
 

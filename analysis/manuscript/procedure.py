@@ -80,11 +80,7 @@ def _step(method: Method, study: Study, phase: Phase) -> str:
     """What the phase is, to follow "The session began with", and further sentences on it."""
     again = " in each condition" if phase.is_repeated(study) and len(study.groups[0]) > 1 else ""
     if isinstance(phase, Questionnaire):
-        checks = sum(item.expect is not None for item in phase.items)
-        among = f", including {count(checks, 'attention check')}" if checks else ""
-        title = in_language(phase.title or phase.name, "en")
-        items = count(len(phase.items), "item")
-        return f"a questionnaire{again} (“{title}”; {items}{among}). [[Its source and reliability.]]"
+        return _questionnaire(phase, again)
     if not isinstance(phase, TrialPhase):
         return f"{QUESTIONS.get(phase.kind, phase.kind)}{again}."
 
@@ -111,6 +107,23 @@ def _step(method: Method, study: Study, phase: Phase) -> str:
     if phase.break_every:
         sentences.append(f"There <was|is> a break after every {count(phase.break_every, 'trial')}.")
     return " ".join(filter(None, [*sentences, *departures(method, study, phase)]))
+
+
+def _questionnaire(phase: Questionnaire, again: str) -> str:
+    checks = sum(item.expect is not None for item in phase.items)
+    among = f", including {count(checks, 'attention check')}" if checks else ""
+    title = in_language(phase.title or phase.name, "en")
+    sentences = [f"a questionnaire{again} (“{title}”; {count(len(phase.items), 'item')}{among})."]
+    for score, names in phase.scores.items():
+        items = [phase.named[name] for name in names]
+        what = f"the mean of {count(len(items), 'item')}" if len(items) > 1 else "the answer to one item"
+        scales = series(
+            dict.fromkeys(f"{low:g} to {high:g}" for low, high in map(phase.scale, items)), last="or"
+        )
+        turned = sum(item.reversed for item in items)
+        reversal = f" ({count(turned)} reversed)" if turned else ""
+        sentences.append(f"The score “{score}” <was|is> {what}{reversal}, on a scale from {scales}.")
+    return " ".join([*sentences, "[[Its source and reliability.]]"])
 
 
 def _adapts(phase: Phase) -> bool:
@@ -165,7 +178,9 @@ def _gaps(setting: Setting) -> str:
 def _feedback(phase: TrialPhase, setting: Setting) -> str:
     clause = f"feedback <showed|shows> which option <was|is> the {'better one' if setting.options == 2 else 'best'}"
     if phase.reveal and phase.is_random and setting.cues.any_missing:
-        clause += " and the missing values" + (" in the random patterns" if phase.repeats else "")
+        clause += ", and <revealed|reveals> the missing values" + (
+            " in the random patterns" if phase.repeats else ""
+        )
     stated = {bool(pattern.better) for pattern in setting.stated} if phase.repeats else set()
     sources = {True: "fixed by the design", False: "drawn at random according to the validities"}
     how = series((sources[each] for each in sorted(stated)), last="or")

@@ -7,10 +7,10 @@ from ...stimuli import Study, counterbalancing, inseparable, plan, remarks
 from ..report.wording import counted, listed, strategy
 
 MEANINGS = {
-    "best_cue": "the share of conflicts, where the other cues outvote the best one, in which a person sides with it",
-    "consistency": "the probability of choosing the option that one's own strategy favors",
-    "beside_plus": "the value, from −1 to +1, that a person assumes of a missing one beside a plus",
-    "beside_minus": "the value, from −1 to +1, that a person assumes of a missing one beside a minus",
+    "best_cue": "the share of conflicts with the plain sum of all cues in which a person sides with the best one",
+    "consistency": "the probability of choosing the option that one's own strategy favours",
+    "beside_plus": "the value, from −1 to +1, that a person assumes of a missing one beside the best value",
+    "beside_minus": "the value, from −1 to +1, that a person assumes of a missing one beside the worst value",
     "delta": "the difference, as a share of the scale, that a cue must show to decide",
     "steepness": "how much more the valid cues weigh: 0 is tallying, 1 is weighted adding, and above 4 is like TTB",
     "weight": "that cue's share in a person's weights, which add up to 1",

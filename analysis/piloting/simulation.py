@@ -1,13 +1,13 @@
 """Simulated participants, in the same trial table as real ones."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ...data import InputError
+from ...data import InputError, Log
 from ...data.trials import OPTIONS
 from ...modelling import Model, Noise
 from ...modelling.arrays import Floats, Ints
@@ -30,6 +30,13 @@ class Simulation:
     truth: pd.DataFrame
     """One row a participant and condition: inference, integration and the parameters. Where people change over
     blocks, also the model that each `becomes`, and the `block` in which they first use it."""
+    study: Study
+
+    @property
+    def log(self) -> Log:
+        """The trials with their study, from which `analyse` knows the cues' names and the procedure."""
+        run = {"study": self.study.model_dump(mode="json"), "texts": {}, "language": "en", "online": False}
+        return replace(Log.of(self.trials), studies=(run,))
 
 
 def simulate(
@@ -121,7 +128,7 @@ def play(
     for table in trials, truth:
         table.insert(0, "participant", names[table.pop("participant").to_numpy()])
     trials.insert(2, "source", "simulated")
-    return Simulation(trials, truth)
+    return Simulation(trials, truth, study)
 
 
 def _who_answers(
@@ -192,7 +199,6 @@ def _scores(study: Study, cell: Cell, people: int, rng: np.random.Generator) -> 
     for condition, phase in study.schedule(cell.conditions):
         if isinstance(phase, Questionnaire):
             for score, names in phase.scores.items():
-                item = phase.named[names[0]]
-                low, high = item.range or (1, len(item.choices) or item.points or phase.points)
+                low, high = phase.scale(phase.named[names[0]])
                 suffix = phase.suffix(study, condition)
                 yield f"score_{score}{suffix}", (low + (high - low) * rng.beta(4, 4, people)).round(2)

@@ -49,7 +49,7 @@ class Overlap:
         # Adaptive trials follow one rule in all cells, though they show each person other patterns.
         fixed = ~trials.reindex(columns=["adaptive"])["adaptive"].isin([1]).to_numpy()
         patterns, kinds = (counted((codes + 1) * fixed) for codes in _patterns_and_kinds(trials))
-        return Overlap(person, patterns, kinds, circumstances)
+        return Overlap(person, patterns, kinds, circumstances | {"patterns": patterns})
 
     def shared(self, cell: Ints) -> float:
         """The least share of patterns that two cells have in common. `cell` is each row's, or −1 to leave it out.
@@ -60,7 +60,7 @@ class Overlap:
         return max(overlap, self._morisita(self.kinds, cell)[0]) if variety >= VARIED else overlap
 
     def differing(self, cell: Ints) -> list[str]:
-        """Which of validities, rates, deadline and board set these cells apart."""
+        """Which of validities, rates, deadline, board and patterns set these cells apart."""
         return [
             name for name, counts in self.circumstances.items() if self._morisita(counts, cell)[0] < ALIKE
         ]

@@ -116,7 +116,7 @@ class Regression:
         return fit.answer(question) | {
             "shared": shared,
             "comparable": shared >= ALIKE,
-            "by_itself": ", ".join(name for name in self.outcomes[outcome].changed_by if name in differing),
+            "by_itself": ", ".join(name for name in self.outcomes[outcome].depends_on if name in differing),
         }
 
     def _compare(self, table: pd.DataFrame, variables: list[str], pairs: Pairs) -> tuple[float, list[str]]:

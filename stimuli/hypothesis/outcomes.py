@@ -21,6 +21,11 @@ class Outcome:
     def raw(self) -> bool:
         return self.kind == "raw"
 
+    @property
+    def depends_on(self) -> tuple[str, ...]:
+        """`changed_by`, and the `patterns` for a raw measure: only estimates allow for how hard they are."""
+        return (*self.changed_by, "patterns") if self.raw else self.changed_by
+
 
 def _mechanism(name: str, habit: str) -> Outcome:
     return Outcome(name, f"the share of people who {habit}", "share", "mechanism")

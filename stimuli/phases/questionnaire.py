@@ -179,11 +179,12 @@ class Questionnaire(QuestionPhase):
             )
         return Screen(key, (Slide(title, paragraphs(*parts)),), response, expected=item.expected)
 
+    def scale(self, item: Item) -> tuple[float, float]:
+        """The lowest and the highest that an answer can count."""
+        return item.range or (1, len(item.choices) or item.points or self.points)
+
     def _value(self, item: Item, answer: str) -> float:
         """A choice counts as its place in the list."""
-        if item.choices:
-            low, high = 1.0, float(len(item.choices))
-            value = [*map(in_language, item.choices)].index(answer) + 1.0
-        else:
-            (low, high), value = item.range or (1, item.points or self.points), float(answer)
+        low, high = self.scale(item)
+        value = [*map(in_language, item.choices)].index(answer) + 1.0 if item.choices else float(answer)
         return low + high - value if item.reversed else value

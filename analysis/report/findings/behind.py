@@ -27,7 +27,8 @@ def raw_counts(results: Results, test: Row) -> list[str]:
             for mean in means
         )
         parts = [f"{mean} {cell}" for mean, cell in zip(spelt, means.index, strict=True)]
-        return [f"{capitalised(outcome.words)} averaged {_listed(parts)}."]
+        score = " (each person's geometric mean)" if outcome.name == "time" else ""
+        return [f"{capitalised(outcome.words)}{score} averaged {_listed(parts)}."]
     if not (found := _choices(results, test)):
         return []
     subject, noun, followed = found

@@ -17,6 +17,7 @@ CIRCUMSTANCES = {
     "rates": "the rates",
     "deadline": "the deadline",
     "board": "the display",
+    "patterns": "the patterns",
 }
 
 
@@ -123,10 +124,13 @@ def _by_itself(test: Row) -> list[str]:
     return [f"A change in {what} can move this measure even if nobody changes strategy."]
 
 
-def _allowed(test: Row) -> str:
-    if declared(test["name"]).unit == "share" and test["bound"] >= 1:
+def _allowed(test: Row, sign: int = 0) -> str:
+    """The largest difference within the interval; with the `sign` of a hypothesis, in its direction."""
+    bound = max(sign * test["low"], sign * test["high"]) if sign else test["bound"]
+    if declared(test["name"]).unit == "share" and bound >= 1:
         return "the data are too few to rule out a difference of any size"
-    allowed = f"the data allow a difference of up to {amount(test, test['bound'])}{_step(test)}"
+    direction = "in the hypothesised direction, " if sign else ""
+    allowed = f"{direction}the data allow a difference of up to {amount(test, bound)}{_step(test)}"
     # Weights that lead to the same choices get the same score, however far apart they are.
     if test["name"] == "steepness" or test["name"].startswith("weight_"):
         return f"{allowed}, as far as these patterns tell weights apart"
@@ -158,7 +162,7 @@ def hypothesis(results: Results, in_full: bool = False) -> list[str]:
     if _reliable(test):
         return [f"As hypothesised, {result}.", *raw_counts(results, test), *_by_itself(test)]
     opposite = test["tails"] == 1 and test["low"] * test["high"] > 0
-    rest = "" if opposite else f"; {_allowed(test)}"
+    rest = "" if opposite else f"; {_allowed(test, regression.hypothesis.sign)}"
     return [
         f"{subject} was {'contradicted' if opposite else 'not supported'}: {result}{rest}.",
         *raw_counts(results, test),

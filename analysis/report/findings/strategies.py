@@ -139,8 +139,10 @@ def compensation(results: Results) -> list[str]:
         return []
     if not people["conflicts"].any():
         which = "that could be opened in full " if results.design.limited else ""
+        always = " whatever a missing value is taken for" if results.design.incomplete else ""
         return [
-            f"No trial {which}set the best cue against the others, so how compensatory people are cannot be told."
+            f"No trial {which}set the best cue against the others{always}, so how compensatory people are cannot be "
+            "told."
         ]
 
     def clause(rows: pd.DataFrame, where: str) -> str:

@@ -76,7 +76,9 @@ def exploratory(page: ReportPage, results: Results) -> None:
             "wider for that."
         )
     if any(test["by_itself"] for test in shown):
-        caption += " † marks a measure that the manipulation can move even if nobody changes strategy."
+        caption += (
+            " † marks a measure that a difference in the task can move even if nobody changes strategy."
+        )
     page.table(pd.DataFrame([_row(results, test) for test in shown]), caption, "effects", regression.effects)
 
 

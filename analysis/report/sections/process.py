@@ -71,11 +71,10 @@ def few_changes(page: ReportPage, results: Results) -> None:
 def show_course(page: ReportPage, results: Results) -> None:
     course, switches = results.estimate.course, results.estimate.switches
     # Someone near the line between two strategies can cross it without a change, and keeps their more frequent one.
-    usual = pd.Categorical(switches["before"], course["strategy"].cat.categories)[
-        results.estimate.evidence.unit
-    ]
+    usual = switches["before"].to_numpy(object)[results.estimate.evidence.unit]
     changed = np.isin(results.counts.case, results.switchers.index)
-    course = course.assign(strategy=course["strategy"].where(changed, usual)).query("strategy != ''")
+    course = course.assign(strategy=pd.Categorical(np.where(changed, course["strategy"], usual)))
+    course = course[course["strategy"] != ""]
     conditions = {
         name: label for name, label in drawn(results).items() if (course["condition"] == name).any()
     }

@@ -122,7 +122,7 @@ def _share_table(page: ReportPage, results: Results, part: str) -> None:
     table = table.reindex(ordered(shares["name"])).rename(index=strategy).rename_axis(index=PARTS[part])
     caption = f"{_shares_caption(results, part)} Brackets hold 95% intervals."
     if "graded" in set(shares["name"]):
-        caption += " Graded weighting takes in most people who choose much as TTB or WADD do."
+        caption += " Graded weighting can take in people who choose much as TTB or WADD do."
     page.table(table, captioned(results, caption), f"population_{part}", shares)
 
 
@@ -195,7 +195,8 @@ def _show_square(page: ReportPage, results: Results) -> None:
     unknown = "a missing value" if results.design.incomplete else "a closed cell"
     caption = (
         f"What each participant assumed of {unknown}. −1 is the worst value and +1 the best. Dots are people, "
-        "slightly jittered; squares are the named mechanisms, and the star is the value to be expected."
+        "slightly jittered; squares are the named mechanisms, and the star is the value to be expected if gaps "
+        "fall at random."
     )
     page.figure(figure, captioned(results, caption), "square")
 

@@ -185,3 +185,22 @@ def test_control_questions_are_claimed_only_where_there_is_something_to_ask():
     for condition in complete.conditions:
         complete = complete.with_patterns(condition, condition.patterns[:1])
     assert "answer questions" not in described(complete)
+
+
+def test_a_questionnaires_scores_are_defined():
+    items = ["I think.", {"text": "I feel.", "reversed": True}, {"text": "Mark 2.", "expect": 2}]
+    items.append({"text": "Hours?", "range": [0, 24], "score": "sleep"})
+    phases = [
+        {"kind": "test", "repeats": 1},
+        {"kind": "questionnaire", "name": "nfc", "points": 5, "items": items},
+    ]
+    keys = {
+        "format": 3,
+        "name": "s",
+        "cues": {"validities": [0.9, 0.6]},
+        "patterns": ["+- -+"],
+        "phases": phases,
+    }
+    text = described(Study.model_validate(keys))
+    assert "The score “nfc” is the mean of two items (one reversed), on a scale from 1 to 5." in text
+    assert "The score “sleep” is the answer to one item, on a scale from 0 to 24." in text

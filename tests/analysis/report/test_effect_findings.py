@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 
 from cuelab.analysis import Settings, analyse, simulate
+from cuelab.analysis.manuscript.methods import methods_paragraphs
 from cuelab.analysis.report.findings import effects, strategies
 from cuelab.analysis.report.findings.behind import raw_counts
+from cuelab.stimuli import Study, remarks
 
 from .said import BASE, IN_BASE, IN_RATE, RATE, Altered, Said, mostly, plain
 
@@ -34,6 +36,11 @@ def test_the_hypothesis_comes_first_and_the_rest_is_exploratory(adapting):
             "the same",
         ),
         (
+            {"p": 0.9, "p_adjusted": 0.9, "estimate": -0.04, "low": -0.09, "high": 0.01, "bound": 0.09},
+            "not supported: .* in the hypothesised direction, the data allow a difference of up to 1.0 percentage",
+            "up to 9.0",
+        ),
+        (
             {"p": 0.99, "p_adjusted": 0.99, "estimate": -0.2, "low": -0.3, "high": -0.1},
             r"was contradicted: .* 20.0 percentage points higher in “Mostly good” .*\[10.0, 30.0\]",
             "As hypothesised",
@@ -49,7 +56,7 @@ def test_the_hypothesis_comes_first_and_the_rest_is_exploratory(adapting):
             "×",
         ),
         (
-            {"name": "weight_1", "outcome": "weight_1", "p_adjusted": 0.3, "low": -0.05, "bound": 0.09},
+            {"name": "weight_1", "outcome": "weight_1", "p_adjusted": 0.3, "low": -0.05, "high": 0.09},
             "up to 9.0 percentage points, as far as these patterns tell weights apart",
             "As hypothesised",
         ),
@@ -164,3 +171,25 @@ def test_a_covariate(planted, sign, words):
         int, re.search(r"\((\d+)%\) at age up to .*\((\d+)%\) at age above", said.statements).groups()
     )
     assert np.sign(high - low) == sign
+
+
+def test_random_patterns_that_differ_between_cells_are_named_as_a_cause_of_raw_differences():
+    keys = {"format": 3, "name": "races", "options": 4, "base_rate": 0.5, "discrimination_rate": 0.5}
+    keys["cues"] = {"names": ["Ann", "Bob", "Cem"], "validities": [0.8, 0.7, 0.6], "missing_rate": 0.4}
+    keys["conditions"] = [{"name": "even"}, {"name": "telling", "cues": {"missing_if_negative": 0.6}}]
+    keys["phases"] = [{"kind": "learning", "trials": 20, "blocks": 2}]
+    keys["hypothesis"] = {"outcome": "best_cue", "term": "block", "direction": "increase"}
+    study = Study.model_validate(keys)
+    results = analyse(simulate(study, 8).log, Settings(misfit="chi2", measures="choice"))
+    tests = results.regression.effects.query("term == 'block'").set_index("outcome", drop=False)
+    assert tests["by_itself"][["time", "confidence", "weight_1"]].tolist() == ["patterns", "patterns", ""]
+    assert "geometric mean" in raw_counts(results, tests.loc["time"])[0]
+    assert "“Ann”" in raw_counts(results, tests.loc["weight_1"])[0]
+    # So many gaps leave no trial that is a conflict for every way of filling them.
+    assert "whatever a missing value is taken for" in strategies.compensation(results)[0]
+    assert [each.split(",")[0] for each in remarks(study)] == [
+        f"{name}: the hypothesis is about best_cue" for name in ("even", "telling")
+    ]
+    method = " ".join(methods_paragraphs(results))
+    assert "That was not defined in “telling”." in method
+    assert f"which had {results.design.patterns['pattern'].nunique()} patterns between them" in method
