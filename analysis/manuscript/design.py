@@ -235,21 +235,16 @@ def _rates(method: Method) -> list[str]:
 def _patterns(method: Method) -> list[str]:
     if method.conditions["adaptive"].any():
         return ["Patterns <were|are> chosen adaptively for each participant, from their choices so far."]
-    patterns = method.each_condition(lambda own: count(len(own), "cue pattern"), method.design.patterns)
-    sentences = [f"Apart from the order of the options, there <were|are> {patterns}."]
+    apart, counts = "Apart from the order of the options", method.design.patterns.groupby("condition").size()
     if method.study and _marks(method, OPEN):
-        stated = {
-            name: count(len(method.study.condition(name).patterns), "cue pattern") for name in method.labels
-        }
-        sentences = [f"Counting which cells <were|are> open, there <were|are> {method.by_condition(stated)}."]
-    if len(method.conditions) > 1 and method.design.same_patterns:
-        sentences.append("They <were|are> the same in all conditions.")
-    elif len(method.conditions) > 1:
-        total = count(method.design.patterns["pattern"].nunique(), "pattern")
-        sentences.append(
-            f"They <were|are> not the same in all conditions, which <had|have> {total} between them."
-        )
-    return sentences
+        apart = "Counting which cells <were|are> open"
+        counts = pd.Series({name: len(method.study.condition(name).patterns) for name in method.labels})
+    stated = method.by_condition({str(name): count(size, "cue pattern") for name, size in counts.items()})
+    if len(method.conditions) == 1:
+        return [f"{apart}, there <were|are> {stated}."]
+    same = "the same" if method.design.same_patterns else "not the same"
+    each = "" if method.design.same_patterns or counts.nunique() > 1 else " in each condition"
+    return [f"{apart}, there <were|are> {stated}{each}.", f"They <were|are> {same} in all conditions."]
 
 
 def _marks(method: Method, mark: str) -> bool:

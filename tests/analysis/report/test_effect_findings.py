@@ -192,4 +192,4 @@ def test_random_patterns_that_differ_between_cells_are_named_as_a_cause_of_raw_d
     ]
     method = " ".join(methods_paragraphs(results))
     assert "That was not defined in “telling”." in method
-    assert f"which had {results.design.patterns['pattern'].nunique()} patterns between them" in method
+    assert "40 cue patterns in each condition. They were not the same" in method
