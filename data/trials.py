@@ -101,11 +101,16 @@ def take_rows(trials: pd.DataFrame, rows: NDArray[np.int64]) -> pd.DataFrame:
     return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)[trials.columns]
 
 
+def natural_order(text: str) -> tuple[str, str]:
+    """A key that puts p2 before p10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(30), text), text
+
+
 def id_ranks(participants: pd.Series) -> NDArray[np.int64]:
-    """The place of each row's ID among all IDs, in which p2 comes before p10."""
-    codes, ids = pd.factorize(participants, sort=True)
-    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(each)) for each in ids]
-    return np.argsort(np.argsort(padded, kind="stable"))[codes]
+    """The place of each row's ID among all IDs, in their `natural_order`."""
+    codes, ids = pd.factorize(participants)
+    keys = [natural_order(str(each)) for each in ids.tolist()]
+    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))[codes]
 
 
 def positions(trials: pd.DataFrame) -> NDArray[np.float64]:

@@ -11,22 +11,15 @@ from ..errors import InputError
 from ..files.results import written_by
 from ..sessions.folder import Found
 from ..sessions.reading import TRIALS
+from ..trials import natural_order
 
 MAX_FILES = 100_000
 EXPORTED_TRIALS = "_table-trials_data.csv"
 _OURS = re.compile(
     r"(deleted|paid|pseudonyms|dataset_description)\.json|study-.*_table-(?!trials_)\w+_data\.csv"
 )
-_DIGITS = re.compile(r"\d+")
 _NOT_THE_USERS = (".", "~$", "__MACOSX", "__pycache__")
 """Hidden files, and what Excel, macOS and Python keep beside a user's."""
-
-
-def natural_order(text: str) -> tuple[str, str]:
-    """A key that puts p2 before p10."""
-    if text.isdecimal():
-        return text.zfill(30), text
-    return _DIGITS.sub(lambda number: number[0].zfill(30), text), text
 
 
 @dataclass(frozen=True)

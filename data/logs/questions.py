@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..errors import InputError
-from .paths import natural_order
+from ..trials import natural_order
 
 Keys = Mapping[str, object]
 """Keys of a mapping file with their values. A key within a table is written as `columns.choice`."""

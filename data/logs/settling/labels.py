@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 
-from ...trials import DEFAULTS
+from ...trials import DEFAULTS, id_ranks
 from ..cells.column import plain, plain_id
 from ..cells.convert import TEXT
 from ..cells.header import CARRIED
 from ..layout import Layout
 from ..log import Account
-from ..paths import natural_order
 
 
 def settle_labels(trials: pd.DataFrame, account: Account) -> pd.DataFrame:
@@ -57,8 +55,5 @@ def settle_ids(trials: pd.DataFrame, layout: Layout, account: Account) -> pd.Dat
         alike = spellings(trials["participant"], plain_id)
         trials["participant"] = _respelt(trials["participant"], alike)
         account.note("IDs that are spelt in several ways", len({*alike.values()}), "taken as one person each")
-    codes, names = pd.factorize(trials["participant"])
-    keys = list(map(natural_order, names.tolist()))
-    ranks = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
     sources, kinds = pd.factorize(trials["source"], sort=True)
-    return trials.assign(person=ranks[codes] * len(kinds) + sources)
+    return trials.assign(person=id_ranks(trials["participant"]) * len(kinds) + sources)
