@@ -147,7 +147,8 @@ def of_conditions(sample: Sample, found: list[dict[str, Histogram]]) -> pd.DataF
             prior = fit.kinds[each.units[drawn]].reshape(len(drawn), -1) @ (by_kind @ each.bins).toarray()
             evidence = each.posterior[drawn] / np.where(prior > 0, prior, np.inf)
             usual = (prior / prior.sum(axis=1, keepdims=True)).mean(axis=0)
-            counts = draw_kinds(evidence[..., None], (PRIOR_PEOPLE * usual, np.ones(1)), rng)[0][:, :-1, 0]
-            summary = each.widened(*mean_with_interval(counts, each.values, rng))
+            places = np.append(np.interp(each.values, each.ends, (0, 1)), 0.5)
+            counts, _ = draw_kinds(evidence[..., None], (PRIOR_PEOPLE * usual, np.ones(1)), rng, places)
+            summary = each.widened(*mean_with_interval(counts[:, :-1, 0], each.values, rng))
             rows.append((condition, name, *map(float, summary.values()), users))
     return pd.DataFrame(rows, columns=["condition", "parameter", "estimate", "low", "high", "people"])

@@ -67,6 +67,14 @@ def test_both_sets_of_shares_are_drawn_from_their_beta_posteriors():
         )
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_many_people_who_say_nothing_leave_the_prior_as_it_is(seed):
+    priors = np.array([1.0, 2.0]), np.ones(1)
+    drawn = draw_kinds(np.ones((400, 2, 1)), priors, np.random.default_rng(seed))[1][:, 0, 0]
+    quantiles = [0.025, 0.5, 0.975]
+    assert np.quantile(drawn, quantiles) == pytest.approx(stats.beta(1, 2).ppf(quantiles), abs=0.08)
+
+
 @given(st.integers(0, 40), st.integers(1, 40))
 def test_the_share_of_people_whose_kind_is_certain_has_the_clopper_pearson_interval(some, others):
     found = mean_with_interval(np.tile([others, some], (20_000, 1)), np.arange(2.0), np.random.default_rng(0))
