@@ -11,8 +11,7 @@ from ...stimuli.hypothesis.outcomes import declared
 from ..classification import Settings
 from ..classification.evidence import Evidence
 from ..group.choices import is_rational
-from ..process import SearchFit, search_measures
-from ..process.search import SEARCH_PARAMETERS
+from ..process import SEARCH_PARAMETERS, SearchFit, search_measures
 from .overlap import Overlap
 from .plan import Plan
 from .tables import Regression
