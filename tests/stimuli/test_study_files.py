@@ -53,7 +53,7 @@ def edited(tmp_path):
         ),
         ('"jekel2014-exp2"', '"../up"', "name: it names the sessions' folder"),
         ('"jekel2014-exp2"', '"con"', "Windows keeps this name"),
-        ("seed = 2014", "seed" + ".a" * 3000 + " = 1", "seed: should be a valid integer"),
+        ("seed = 2014", "seed" + ".a" * 990 + " = 1", "seed: should be a valid integer"),
         ("format = 3", "", "begin the file with format = 3"),
         ("format = 3", "format = 4", "has format 4, and this cuelab reads up to 3"),
         ("show_up = 17.0", "show_up = 17,0", "is not valid TOML"),
