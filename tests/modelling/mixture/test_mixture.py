@@ -123,3 +123,10 @@ def test_in_a_conflict_the_best_cue_is_outvoted_whatever_is_missing(pattern, bes
     cues = parse(pattern)[None]
     environment = Environment((0.9, 0.8, 0.7, 0.6)[: cues.shape[1]], 0.5, 0.6, options=cues.shape[2])
     assert conflicts(cues, environment).tolist() == [best]
+
+
+def test_some_variants_predict_as_they_do_among_all():
+    candidates = Candidates.of(Repertoire.of(("delta", "fitted_pcs"), [(ENVIRONMENT, PATTERNS)]))
+    patterns, variants = np.array([1, 4]), np.arange(0, candidates.shape[1], 7)
+    for some, whole in zip(candidates.predict(patterns, variants), candidates.predict(patterns), strict=True):
+        assert some == pytest.approx(whole[..., variants], abs=1e-6)
