@@ -73,7 +73,8 @@ def assumed_effect(result: Power) -> str:
     if unit in ("share", "of the scale"):
         amount = f"{number(100 * effect['estimate'], 0 if abs(effect['estimate']) >= 0.095 else 1)} percentage points"
     who = "People like the pilot's" if result.mix.empty else "The people expected"
-    return f"{who} show an effect of {amount}: {effect['contrast'].replace('_', ' ')}."
+    contrast = effect["contrast"].replace("_", " ")
+    return f"{who} show an effect of {amount}{':' if effect['first'] else ''} {contrast}."
 
 
 def doubts(result: Power) -> list[str]:

@@ -50,6 +50,8 @@ def _listed(cells: list[str]) -> str:
 def _choices(results: Results, test: Row) -> "tuple[str, str, pd.Series[float]] | None":
     """The beginning of the sentence, what is counted, and for each trial whether it counts as a hit."""
     counts, name = results.counts, test["name"]
+    if name == "steepness" and not results.people["conflicts"].any():
+        name = f"weight_{results.design.best_cue + 1}"
     if name in ("best_cue", "steepness"):
         return "The best cue was followed in", "conflicts", counts.followed(counts.conflicts)
     if name == "consistency":

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import docx
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ from scipy import stats
 from cuelab.analysis import estimate, simulate
 from cuelab.analysis.piloting.power import PowerSettings, delta_mix, paper_mix, power, read_mix, rule_mix
 from cuelab.analysis.piloting.power.curve import how_to_state
-from cuelab.analysis.piloting.power.findings import mix_table, power_findings
+from cuelab.analysis.piloting.power.findings import assumed_effect, mix_table, power_findings
 from cuelab.analysis.piloting.power.mix import TABLE_D1
 from cuelab.analysis.piloting.power.preregistration import preregistration
 from cuelab.analysis.piloting.success import success_figure
@@ -142,6 +144,8 @@ def test_people_who_change_over_blocks_give_the_power_for_a_trend():
     assert at(result, 40) > 0.8
     assert result.sample_sizes["false_alarms"].max() < 0.15
     assert mix_table(result).loc["TTB", "Noncompensatory"].startswith("30% → ")
+    trend = replace(result, effect={"estimate": 0.2, "first": "", "contrast": "per block"})
+    assert assumed_effect(trend).endswith("an effect of 20 percentage points per block.")
 
 
 def test_a_pilot_gives_the_people():

@@ -187,6 +187,7 @@ def test_random_patterns_that_differ_between_cells_are_named_as_a_cause_of_raw_d
     assert "“Ann”" in raw_counts(results, tests.loc["weight_1"])[0]
     # So many gaps leave no trial that is a conflict for every way of filling them.
     assert "whatever a missing value is taken for" in strategies.compensation(results)[0]
+    assert raw_counts(results, tests.loc["steepness"]) == raw_counts(results, tests.loc["weight_1"])
     assert [each.split(",")[0] for each in remarks(study)] == [
         f"{name}: the hypothesis is about best_cue" for name in ("even", "telling")
     ]
