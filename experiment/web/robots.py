@@ -33,7 +33,8 @@ class Caller:
         self.participant, self.key = participant, secrets.token_hex(16)
         self.link = urlencode({"participant": participant, **link})
         self._joined: Json = {}
-        self._connection = HTTPConnection(urlsplit(url).netloc, timeout=PATIENCE)
+        # Like a page, it drops a connection that has fallen silent, and tries another.
+        self._connection = HTTPConnection(urlsplit(url).netloc, timeout=PATIENCE / 4)
 
     def close(self) -> None:
         self._connection.close()

@@ -40,9 +40,7 @@ class OnBadLine(Caller):
         return result
 
 
-def test_200_robots_lose_nothing_in_20_kills(small_study, tmp_path, server_process, monkeypatch):
-    # On Windows each restart imports anew, and a robot can miss many of the moments between two kills.
-    monkeypatch.setattr("cuelab.experiment.web.robots.PATIENCE", 900)
+def test_200_robots_lose_nothing_in_20_kills(small_study, tmp_path, server_process):
     server, robots = server_process(small_study(2, board={"opens": "click"}), tmp_path), 200
     acknowledged = threading.Semaphore(0)
 
