@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ...modelling.arrays import Ints, row_codes
+from ...modelling.arrays import Ints, row_codes, sums
 from ...modelling.fitting.cells import Cells
 from ...modelling.mixture import Fit
 from ...stimuli.hypothesis import OUTCOMES, Outcome
@@ -45,7 +45,8 @@ def regression_of(
         if (len(cell), cell.max()) != (len(fit.group), fit.group.max()):
             responses = evidence.responses, evidence.uses_choice, evidence.options
             cells = Cells.tally(unit, evidence.pattern, evidence.kind, *responses)
-            fit = Fit(fit.candidates, cells, cell, fit.seed)
+            cleared = ~np.broadcast_to(fit.suspects, len(fit.group))[evidence.unit]
+            fit = Fit(fit.candidates, cells, cell, fit.seed, suspects=sums(unit, cleared) == 0)
         estimated, reliability = unshrunk(fit, settings.models, only)
     if search:
         same = np.array_equal(unit, evidence.unit)

@@ -73,6 +73,7 @@ class Fit:
         self._strategic, self._blocks = candidates.rule != "random", self._in_blocks()
         self._learn()
         self._over_noise: list[tuple[Ints, Floats]] = []
+        self._known_guessers = np.zeros(count, bool)
         self.evidence = np.zeros((count, len(candidates.mechanisms), len(candidates.rules)))
         log_strategies, guessing, self.predicted = np.zeros((3, count))
         usual = self.population.strategy * self._strategic
@@ -91,10 +92,11 @@ class Fit:
                 self.progress(done, len(self._blocks))
         self.predicted /= np.maximum(self.cells.unit_trials, 1)
         self.status = self._status(log_strategies, guessing)
+        self.evidence *= self.competing[self.group, None]
         self._known_guessers = self.suspects & (self.status == "guesses")
-        ruled_out = np.outer(self._known_guessers, np.not_equal(candidates.rules, "random"))
-        self._allowed = np.where(ruled_out, RULED_OUT, self.competing[self.group])[:, None]
-        self.evidence *= self._allowed
+        self.evidence[self._known_guessers] *= np.where(np.equal(candidates.rules, "random"), 1, RULED_OUT)
+        for units, likelihood in self._over_noise:
+            self._rule_out(units, likelihood)
         if count > MOST_KEPT:
             self._kept.clear()
 
@@ -168,6 +170,10 @@ class Fit:
             factors[:, ~self._strategic] = 1
         return factors
 
+    def _rule_out(self, units: Ints, likelihood: Floats) -> None:
+        """Leave known guessers hardly any `likelihood` of a strategy. It has the shape (unit, variant)."""
+        likelihood[np.ix_(self._known_guessers[units], self._strategic)] *= RULED_OUT
+
     def weighed(self) -> Iterator[Weighed]:
         """All units, in blocks that each belong to one group."""
         for number, units in enumerate(self._blocks):
@@ -175,6 +181,7 @@ class Fit:
             likelihood = self._kept[number] if number < len(self._kept) else self._likelihood(units)
             over_noise = self._averaged(likelihood, group)
             factors = self._factors(likelihood.gains, over_noise, group)
+            self._rule_out(units, factors)
             yield Weighed(
                 units, likelihood.choices, factors, over_noise, likelihood.log_best, likelihood.hits
             )
@@ -228,7 +235,7 @@ class Fit:
     @cached_property
     def kinds(self) -> Floats:
         """Each unit's prior over kinds, from the rest of its group, scaled so that it gives the `posterior`."""
-        return np.asarray(self.posterior / np.maximum(self.evidence, 1e-300) * self._allowed)
+        return np.asarray(self.posterior / np.maximum(self.evidence, 1e-300))
 
     def posteriors(self) -> Iterator[tuple[Ints, Floats]]:
         """Blocks of one group's units, with their posteriors of shape (unit, noise level, variant)."""

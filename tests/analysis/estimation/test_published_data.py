@@ -9,6 +9,7 @@ from benchmarks.lifelike import parameter
 from benchmarks.published import real_people
 from cuelab.analysis import Settings, classify, estimate
 from cuelab.data import cue_array
+from cuelab.stimuli.hypothesis import outcome_named
 
 CASE = ["participant", "condition"]
 REAL = ["Heck", "Brusovansky, 3 cues", "Brusovansky, 4 cues", "Walsh & Gluck", "Rieskamp & Otto"]
@@ -72,6 +73,20 @@ def test_nobody_gets_a_strategy_from_four_boards_that_they_left_closed(shared):
     assert guessing.query("status == 'described'")["probability"].max() < 0.5
     chances = guessing.groupby("condition")["probability"].mean()
     assert found.shares.query("name == 'random'")["share"].to_numpy() == pytest.approx(chances, abs=0.03)
+
+
+@pytest.mark.parametrize("formula", ["condition", "condition + half"])
+def test_lucky_choices_on_closed_boards_give_no_score_of_a_strategy(shared, formula):
+    trials = pd.read_csv(shared / "people/callaway2023.csv").query("participant <= 12")
+    trials = trials.assign(scale_low=0, scale_high=10, search=trials["search"].fillna("none"))
+    trials["half"] = np.where(trials.groupby(CASE).cumcount() < 2, "first", "second")
+    found = estimate(trials, Settings(formula=formula))
+    for regression in found.regression, found.regressed(only=outcome_named("best_cue")):
+        scores = regression.scores
+        blind = scores.groupby(CASE)["cells_opened"].transform("max") == 0
+        # A guesser has no reliance on the best cue, and is given their cell's usual one whatever they chose.
+        spread = scores[blind].groupby(formula.split(" + "))["best_cue"].agg(np.ptp)
+        assert spread.median() < 0.01  # Two hits among five options can still beat chance.
 
 
 def test_ones_own_table_of_predictions_is_mixed_too(shared):
