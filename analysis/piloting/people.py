@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...data import read_trials
-from ...modelling import Model, ModelError, Noise, People, competing
+from ...modelling import MECHANISMS, Model, ModelError, Noise, People, competing
 from ...modelling.arrays import Floats, Ints
 from ...modelling.graded import graded, straying
 from ...modelling.mechanisms import Mechanism, between, neutral
@@ -129,12 +129,14 @@ class Cast:
 
         The shares hold as exactly as whole people allow. From one condition to the next, `keep` is the share who
         keep their model, of those whom the two sets of shares allow to. Over blocks, as few change as must.
+        Where the shares speak only of rules, everyone keeps their mechanism.
         """
         models = list(
             dict.fromkeys(model for pair in expected.values() for shares in pair for model in shares)
         )
         names, groups = [condition.name for condition in study.conditions], study.groups
         start, end = np.zeros((2, participants, len(names)), np.int64)
+        only_rules = all(_only_rules(shares) for pair in expected.values() for shares in pair)
         for number, group in enumerate(groups):
             rows = rng.permutation(np.arange(number, participants, len(groups)))
             own = np.full(len(rows), -1)
@@ -144,6 +146,11 @@ class Cast:
                 # Those with the same models so far stand together.
                 rows, own = rows[own.argsort(kind="stable")], np.sort(own)
                 start[rows, names.index(name)], end[rows, names.index(name)] = own, redealt(own, last, 1, rng)
+            if only_rules and _fills_in(study):
+                theirs = np.ix_(rows, [names.index(name) for name in group])
+                at_first = start[theirs][:, :1]
+                for dealt in start, end:
+                    dealt[theirs] = _combined(models)[at_first, dealt[theirs]]
         # Every model draws from one seed, so that someone who changes mechanism keeps their other parameters.
         seed, row = rng.integers(2**31), np.arange(participants)[:, None]
         crowd = [People.draw(model, participants, np.random.default_rng(seed), noise) for model in models]
@@ -152,6 +159,26 @@ class Cast:
     def changes_at(self, blocks: int) -> Ints:
         """Of so many blocks, counted from 0, the first in which each participant is who they are at the end."""
         return 1 + (self.moment * (blocks - 1)).astype(np.int64)
+
+
+def _only_rules(shares: Shares) -> bool:
+    """Whether each rule's users have each mechanism alike, as when a hypothesis names the rule alone."""
+    return all(
+        model.mechanism in MECHANISMS and np.isclose(shares.get(Model(mechanism, model.rule), -1), share)
+        for model, share in shares.items()
+        for mechanism in MECHANISMS
+    )
+
+
+def _fills_in(study: Study) -> bool:
+    """Whether a mechanism has anything to do: a value is missing, or a cell may stay closed."""
+    return infers(study) or any(setting.board.closed for _, setting in study.settings())
+
+
+def _combined(models: Sequence[Model]) -> Ints:
+    """The number of the model that has the row's mechanism and the column's rule."""
+    numbers = {(model.mechanism, model.rule): number for number, model in enumerate(models)}
+    return np.array([[numbers[row.mechanism, column.rule] for column in models] for row in models])
 
 
 def redealt(before: Ints, shares: Floats, keep: float, rng: np.random.Generator) -> Ints:

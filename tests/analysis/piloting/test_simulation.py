@@ -97,6 +97,26 @@ def test_people_change_in_the_block_that_the_truth_names():
     assert simulation.truth["block"].nunique() > 2
 
 
+def test_people_who_learn_a_rule_keep_their_mechanism():
+    changing = simulate("strategy-learning", 40).truth.dropna(subset="becomes")
+    assert len(changing) >= 12  # Of 20 and 20, .2 and .4 change.
+    assert list(changing["becomes"].str.split("+").str[0]) == list(changing["inference"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept", "other"),
+    [("ttb", "wadd", "inference", "integration"), ("positive", "negative", "integration", "inference")],
+)
+def test_between_conditions_only_what_the_hypothesis_names_changes(first, second, kept, other):
+    file = load_study("jekel2014-exp1").model_dump()
+    shares = zip(file["hypothesis"]["people"], (0.2, 0.5, 0.8), strict=True)
+    file["hypothesis"]["people"] = {name: {first: share, second: 1 - share} for name, share in shares}
+    truth = simulate(Study.model_validate(file), 100).truth
+    assert (truth.groupby("participant")[kept].nunique() == 1).all()
+    assert sorted(truth[other].eq(first).groupby(truth["condition"]).sum()) == [20, 50, 80]
+    assert truth[kept].value_counts().nunique() == 1  # Each alike.
+
+
 def test_a_change_needs_blocks():
     file = load_study("time-pressure").model_dump()
     file["hypothesis"]["people_at_end"] = {"deadline": {"ttb": 1}}
