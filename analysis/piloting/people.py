@@ -147,7 +147,7 @@ class Cast:
                 rows, own = rows[own.argsort(kind="stable")], np.sort(own)
                 start[rows, names.index(name)], end[rows, names.index(name)] = own, redealt(own, last, 1, rng)
             if only_rules and _fills_in(study):
-                theirs = np.ix_(rows, [names.index(name) for name in group])
+                theirs = rows[:, None], [names.index(name) for name in group]
                 at_first = start[theirs][:, :1]
                 for dealt in start, end:
                     dealt[theirs] = _combined(models)[at_first, dealt[theirs]]

@@ -34,8 +34,8 @@ def recovery_findings(recovery: Recovery) -> list[str]:
     scenario, study = recovery.scenario, recovery.study
     if (people := scenario.people_of_a_kind(study) * len(scenario.kinds(study))) < BOARD_SAMPLE:
         sentences.append(
-            f"With only {people} simulated people a condition, chance can turn a verdict. Leave out --participants "
-            "before you rely on one."
+            f"With only {people} simulated people a condition, chance can turn a verdict or a comparison. Leave out "
+            "--participants before you rely on one."
         )
     return [*sentences, " ".join([*_comparison(recovery), _next_step(recovery, asked)])]
 
