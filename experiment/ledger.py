@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -238,19 +238,27 @@ class Ledger:
             raise InputError(f"Two people have the ID {participant}. First give one another: cuelab rename.")
         return meant[0]
 
-    def note_paid(self, folder: Path, settled: Iterable[str], bonuses: Mapping[str, Decimal]) -> None:
-        """Note that the IDs in `settled` have had all that they earned, and others these `bonuses` and their fee."""
+    def note_paid(self, folder: Path, settled: Iterable[str], bonuses: Mapping[str, Decimal]) -> list[str]:
+        """Note that the IDs in `settled` have had all that they earned, and others these `bonuses` and their fee.
+
+        Returns the IDs whose bonus was passed over, as one that has been noted before.
+        """
         amounts = {each.session: max(each.paid, each.earned.total) for each in map(self.account, settled)}
         for participant, bonus in bonuses.items():
             account = self.account(participant)
             # A lab may add to a bonus. But what is both paid already and no longer due has been noted before.
             if bonus <= account.bonus_due or bonus > account.paid - account.earned.show_up:
                 amounts[account.session] = max(account.paid, account.earned.show_up) + bonus
-        note_payments(folder, amounts)
+        self._note(folder, amounts)
+        return [participant for participant in bonuses if self.account(participant).session not in amounts]
 
     def note_unpaid(self, folder: Path, participants: Iterable[str]) -> None:
         """Take back the notes that these IDs have been paid."""
-        note_payments(folder, {self.account(participant).session: NOTHING for participant in participants})
+        self._note(folder, {self.account(participant).session: NOTHING for participant in participants})
+
+    def _note(self, folder: Path, amounts: Mapping[str, Decimal]) -> None:
+        note_payments(folder, amounts)
+        self.accounts = [replace(each, paid=amounts.get(each.session, each.paid)) for each in self.accounts]
 
 
 def payment_list(overview: Overview) -> pd.DataFrame:

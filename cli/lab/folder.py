@@ -103,12 +103,16 @@ def paid(
     files = [name for name in who if Path(name).is_file()]
     bonuses = {name: bonus for file in files for name, bonus in read_bonuses(Path(file)).items()}
     ledger, ids = Ledger(overview(folder)), [name for name in who if name not in files]
+    named, before = [*ids, *bonuses], []
     if undo:
-        ledger.note_unpaid(folder, [*ids, *bonuses])
+        ledger.note_unpaid(folder, named)
     else:
-        ledger.note_paid(folder, ids, bonuses)
-    typer.echo(f"Noted as {'unpaid' if undo else 'paid'}: {', '.join([*ids, *bonuses])}.")
-    _write_lists(Ledger(overview(folder)), folder)
+        before = ledger.note_paid(folder, ids, bonuses)
+    if noted := [name for name in named if name not in before]:
+        typer.echo(f"Noted as {'unpaid' if undo else 'paid'}: {', '.join(noted)}.")
+    if before:
+        typer.echo(f"Taken as noted before: {', '.join(before)}. For a further payment, give their IDs.")
+    _write_lists(ledger, folder)
 
 
 @app.command()

@@ -17,6 +17,7 @@ from cuelab.experiment.flow import Session
 from cuelab.experiment.robot import Robot
 from cuelab.experiment.session import start_session
 from cuelab.modelling import Model
+from cuelab.stimuli.screens import Answer
 
 TYPED = "5f3a" * 6
 
@@ -127,14 +128,60 @@ def test_nobody_is_paid_twice(lab, take_part, tmp_path):
         command("paid", lab, lab / "payments.csv")
 
 
-def test_a_bonus_that_the_lab_has_raised_is_noted_too(lab, take_part, tmp_path):
+@pytest.mark.parametrize("lines", ["ann,0.75\n", "ann,0.50\nann,0.25\n"])
+def test_a_bonus_that_the_lab_has_raised_is_noted_once_and_lessens_no_other_debt(
+    lab, take_part, tmp_path, lines
+):
     take_part("ann", recruiter="prolific")
-    (raised := tmp_path / "raised.txt").write_text("ann,0.75\n")
-    for _ in range(2):
-        command("paid", lab, raised)
+    take_part("bob", recruiter="prolific")
+    (raised := tmp_path / "raised.txt").write_text(lines)
+    assert command("paid", lab, raised).startswith("Noted as paid: ann.\nOwed in all: 2.50 £")
+    assert command("paid", lab, raised).startswith("Taken as noted before: ann.")
     command("paid", lab, "ann")
-    ledger = Ledger(overview(lab))
-    assert (ledger.bonuses, ledger.account("ann").paid) == ({}, Decimal("2.75"))
+    assert Ledger(overview(lab)).account("ann").paid == Decimal("2.75")
+    assert (lab / "prolific-bonuses.txt").read_text() == "bob,0.50\n"
+    assert "Owed in all: 5.00 £" in command("paid", lab, raised, "--undo")
+
+
+def test_no_payment_is_noted_for_an_id_that_two_people_have(lab, take_part, tmp_path):
+    take_part("ann")
+    other = lab.rename(tmp_path / "other station")
+    take_part("ann")
+    shutil.move(other, lab)
+    with pytest.raises(InputError, match="Two people have the ID ann"):
+        command("paid", lab, "ann")
+
+
+def test_whoever_is_at_the_study_right_now_is_on_no_bonus_list_yet(lab, take_part):
+    take_part("ann", "trial/2/choice", recruiter="prolific")
+    with Recorder(lab / "ann"):
+        ledger = Ledger(overview(lab))
+    assert (ledger.account("ann").status, ledger.bonuses) == ("running", {})
+
+
+def test_a_pilot_is_owed_nothing_even_from_prolific_or_once_deleted(lab, take_part):
+    take_part("pilot", source="pilot", recruiter="prolific")
+    assert Ledger(overview(lab)).bonuses == {}
+    take_part("ann")
+    command("withdraw", lab, "pilot", "--delete", "--yes")
+    assert Ledger(overview(lab)).due == {"£": Decimal("2.50")}
+
+
+def test_whoever_declines_is_owed_the_fee(lab, make_study):
+    with start_session(make_study(), lab, Setup("ann")) as recorder:
+        Session(recorder).answer("consent", Answer("no"))
+        recorder.save()
+    ann = Ledger(overview(lab)).account("ann")
+    assert (ann.status, ann.due) == ("declined", 8)
+
+
+def test_one_too_many_in_a_cell_fills_no_place_of_another(lab, make_study):
+    study = make_study(missing=0, online={"participants": 2})
+    for slot in (0, 2):
+        start_session(study, lab, Setup(f"p{slot}", slot=slot)).close()
+    free, beyond = Ledger(overview(lab)).recruitment
+    assert free == "Free places: 1 of 2."
+    assert beyond.endswith(": 1.")
 
 
 def test_whoever_returns_after_a_payment_is_owed_only_the_rest(lab, take_part):

@@ -50,12 +50,12 @@ def _write_workbook(payments: pd.DataFrame, path: Path) -> None:
 
 
 def read_bonuses(path: Path) -> dict[str, Decimal]:
-    """The amounts of a bonus list, by ID."""
+    """The amounts of a bonus list, by ID. Several lines for one ID add up."""
     text = existing_file(path, 10_000_000).read_text(encoding="utf-8-sig", errors="replace")
-    amounts = {}
+    amounts: dict[str, Decimal] = {}
     for row, line in enumerate(text.splitlines(), 1):
         if found := _BONUS_LINE.fullmatch(line.strip()):
-            amounts[found[1]] = Decimal(found[2])
+            amounts[found[1]] = amounts.get(found[1], 0) + Decimal(found[2])
         elif line.strip():
             raise InputError(f"{path}, row {row}: a bonus list has lines such as 5f8a1c,4.25.")
     return amounts

@@ -5,7 +5,10 @@ from random import Random
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
-from cuelab.data.sessions import Recorder, overview, read_record, withdraw
+import pytest
+
+from cuelab.data.sessions import Recorder, overview, read_record, release, withdraw
+from cuelab.experiment import delete_session
 from cuelab.experiment.session import Setup, start_session
 from cuelab.experiment.web import Server
 from cuelab.experiment.web.recruiting import Link
@@ -115,6 +118,30 @@ def test_whoever_paused_in_the_instructions_goes_on_while_their_cell_has_a_place
     caller = enter(server, "ann").caller
     wait_until(lambda: status(server, "ann") == "abandoned")
     assert caller.join()["view"]["number"] == 1
+
+
+@pytest.mark.parametrize("until", ["trial/1/confidence", "instructions/block2/1"])
+def test_whoever_has_seen_a_trial_goes_on_in_their_open_page_and_holds_a_place_again(
+    serve, small_study, enter, call, tmp_path, until
+):
+    study = small_study(phases=[{"kind": "test", "repeats": 1, "blocks": 2}], online={"participants": 1})
+    with Server(study, tmp_path / "lab", port=0).running() as first:
+        ann = enter(first, "ann", until)
+    release(first.folder, "ann")
+    enter(server := serve(study), "bob")
+    (again := call(server, "ann")).key = ann.caller.key
+    ann.caller = again
+    ann.step()
+    assert status(server, "ann") == "unfinished"
+
+
+def test_a_deleted_session_is_closed_and_does_not_start_again(serve, small_study, enter, call):
+    server = serve(small_study())
+    caller = enter(server, "ann", "end").caller
+    delete_session(server.folder, "ann")
+    for each in (caller, call(server, "ann")):
+        assert each.join()["view"]["ending"] == "closed"
+    assert not (server.folder / "ann").exists()
 
 
 def test_somebody_can_be_withdrawn_while_the_server_runs(serve, small_study, enter):
