@@ -175,7 +175,8 @@ def option_counts(trials: pd.DataFrame) -> NDArray[np.int64]:
 
 def option_indices(letters: "pd.Series[str]") -> NDArray[np.int64]:
     """0 for A, 1 for B, …; −1 for anything else, such as no choice."""
-    return np.asarray(pd.Index(list(OPTIONS)).get_indexer(pd.Index(letters)), np.int64)
+    codes, distinct = pd.factorize(letters, use_na_sentinel=False)
+    return np.asarray(pd.Index(list(OPTIONS)).get_indexer(pd.Index(distinct)), np.int64)[codes]
 
 
 def option_letters(marked: NDArray[np.bool_], tie: str = "either") -> NDArray[np.object_]:

@@ -33,7 +33,7 @@ def inferences(trials: pd.DataFrame) -> pd.DataFrame:
     `base_rate_in_conflict` does not: it is the base rate's share of the inferences on which the two disagree.
     """
     columns = numbered(trials, "inferred")
-    asked = with_defaults(trials)[trials[columns].notna().any(axis=1)]
+    asked = take_rows(with_defaults(trials), np.flatnonzero(trials[columns].notna().any(axis=1)))
     parts = []
     for environment, rows, cues in environments(asked) if len(asked) else ():
         if isinstance(environment, GradedEnvironment):

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
-from ...data.trials import with_defaults
+from ...data.trials import take_rows, with_defaults
 from ..process.looks import on_board
 from ..process.measures import SEARCH_MEASURES, search_measures
 from .conditions import CASE
@@ -22,9 +23,9 @@ def search(trials: pd.DataFrame, phases: Sequence[str] = ("test",)) -> pd.DataFr
     if "search" not in trials:
         return pd.DataFrame(columns=[*CASE, "trials", *SEARCH_MEASURES])
     trials = with_defaults(trials)
-    trials = trials[on_board(trials) & trials["phase"].isin(phases)].reset_index(drop=True)
-    measures = trials[CASE].join(search_measures(trials))
-    groups = measures.groupby(CASE)
+    wanted = on_board(trials) & trials["phase"].isin(phases)
+    trials = take_rows(trials, np.flatnonzero(wanted))
+    groups = trials[CASE].join(search_measures(trials)).groupby(CASE)
     return groups.size().to_frame("trials").join(groups.mean()).reset_index()
 
 

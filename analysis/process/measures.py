@@ -8,6 +8,7 @@ from ...modelling.arrays import Bools, Floats, Ints
 from .looks import NEVER, Looks, on_board, ordered
 
 SEARCH_MEASURES = ("cells_opened", "payne_index", "validity_order", "stopped_like_ttb")
+TRIALS_AT_A_TIME = 50_000
 
 
 def search_measures(trials: pd.DataFrame) -> pd.DataFrame:
@@ -20,8 +21,11 @@ def search_measures(trials: pd.DataFrame) -> pd.DataFrame:
       no cell in view from the start.
     """
     measures = np.full((len(trials), len(SEARCH_MEASURES)), np.nan)
-    if (rows := on_board(trials)).any():
-        measures[rows] = _measures(trials[rows]).reindex(columns=SEARCH_MEASURES)
+    searched = np.flatnonzero(on_board(trials))
+    needed = trials.filter(regex=r"^([a-hv]\d+|search|search_ordered|in_view)$")
+    for start in range(0, len(searched), TRIALS_AT_A_TIME):
+        rows = searched[start : start + TRIALS_AT_A_TIME]
+        measures[rows] = _measures(needed.iloc[rows]).reindex(columns=SEARCH_MEASURES)
     return pd.DataFrame(measures, trials.index, SEARCH_MEASURES)
 
 

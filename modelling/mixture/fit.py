@@ -18,8 +18,8 @@ UNITS = 128
 """Worked on at a time."""
 MOST_TO_LEARN_FROM = 900
 """Units. More would tell little more about the population. Their likelihoods are kept."""
-MOST_KEPT = 10_000
-"""Units. Up to so many, `Fit.over_noise` is kept. Beyond, memory counts for more than time, and nothing is."""
+MOST_KEPT = 9_000
+"""Units, as in a usual recovery. Up to so many, `Fit.over_noise` is kept; beyond, memory counts for more than time."""
 GUESSING, MISFIT = np.log(10), np.log(100)
 """The log Bayes factors against the population's strategies from which a person gets none (Jeffreys' strong
 and decisive evidence)."""
