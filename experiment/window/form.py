@@ -162,8 +162,8 @@ class Form:
         match self.screen.response:
             case Typing(length) if len(typed) < length:
                 self.value = typed + sign
-            # Even a sign that will be refused is taken: dropped, it would turn 7.5 into 75.
-            case Number() if len(typed) < _LONGEST_NUMBER and sign in "0123456789-.,":
+            # Even a sign that will be refused is taken: dropped, it would turn 7.5 into 75, and 1/2 into 12.
+            case Number() if len(typed) < _LONGEST_NUMBER:
                 self.value = typed + sign
 
     def step_towards(self, answer: str | float) -> Event:

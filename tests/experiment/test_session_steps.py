@@ -95,6 +95,13 @@ def test_feedback_is_never_foreseen(lab):
     assert lab.session.following("A") is None
 
 
+@pytest.mark.parametrize(("reveal", "missing"), [(True, 0), (False, 1)])
+def test_feedback_shows_a_missing_value_only_if_it_is_to(lab, reveal, missing):
+    lab = lab({"kind": "learning", "trials": 1, "reveal": reveal}, TEST)
+    lab.until("trial/1/feedback")
+    assert lab.values.count(None) == missing
+
+
 def test_a_timeout_is_recorded_and_costs(lab):
     lab = lab(deadline=2, payment={"timeout_cost": 0.03})
     for trial, answer in enumerate([(TIMEOUT, 2), ("A", 2.01), (None, 1.9), (None, 0.5)], 1):

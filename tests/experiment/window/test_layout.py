@@ -196,10 +196,12 @@ def test_a_slider_must_be_touched_and_follows_a_drag_to_its_ends():
 @pytest.mark.parametrize(
     ("number", "keys", "answer"),
     [
-        (Number(18, 99), "2 x ² 5 0 enter backspace enter", "25"),
+        (Number(18, 99), "2 5 ² enter backspace enter", "25"),
         (Number(18, 99), "enter 2 5 0 enter", None),
         (Number(0, 99), "7 . 5 enter", None),
         (Number(0, 99), "3 - 4 enter", None),
+        (Number(0, 99), "1 / 2 enter", None),
+        (Number(0, 999), "7 h 3 0 enter", None),
         (Number(18, 99, optional=True), "enter", ""),
         (Number(-5, 5, whole=False), "- 2 , 5 enter", "-2.5"),
     ],
