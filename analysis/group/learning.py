@@ -9,6 +9,7 @@ import pandas as pd
 from ...data import numbered
 from ...data.trials import positions, take_rows, with_defaults
 from ...modelling import GradedEnvironment
+from ...modelling.arrays import row_codes
 from ...modelling.mechanisms import base_rate, discrimination_rate
 from ...stimuli.situations import environments
 from .choices import chose, is_rational
@@ -74,24 +75,29 @@ def learning_curves(trials: pd.DataFrame) -> pd.DataFrame:
     """
     trials = with_defaults(trials)
     order = np.argsort(positions(trials), kind="stable")
-    taught = take_rows(trials, order[trials["phase"].isin(["learning", "inference"]).to_numpy()[order]])
+    rows = order[trials["phase"].isin(["learning", "inference"]).to_numpy()[order]]
+    answers = trials.filter(regex=r"^(participant|condition|choice|better|scale_high|(inferred|hidden)\d+)$")
+    taught = take_rows(answers, rows)
     if taught.empty:
         return pd.DataFrame(columns=[*CASE, "trial", *PROGRESS])
-    position = taught.groupby(CASE).cumcount().to_numpy()
-    usual = taught.groupby(CASE).size().groupby("condition").quantile(0.5, interpolation="higher")
-    length = np.asarray(taught["condition"].map(usual), int)
+    case, first = row_codes(*(taught[name] for name in CASE))
+    cases = taught[CASE].iloc[first].reset_index(drop=True)
+    position = pd.Series(case).groupby(case).cumcount().to_numpy()
+    sizes = pd.Series(np.bincount(case)).groupby(cases["condition"])
+    length = np.asarray(sizes.transform("quantile", 0.5, interpolation="higher"), int)[case]
     width = -(-length // BINS)
     marks = range(1, len(numbered(taught, "inferred")) + 1)
     said, hidden = (taught.reindex(columns=[f"{name}{i}" for i in marks]) for name in ("inferred", "hidden"))
     optional = taught.reindex(columns=["better", "scale_high"])
     correct = ((1 + said * hidden.to_numpy(float)) / 2).mean(axis=1)
-    scored = taught[CASE].assign(
+    scored = pd.DataFrame({"case": case}).assign(
         trial=np.minimum((position // width + 1) * width, length),
-        rational=is_rational(taught),
+        rational=is_rational(trials)[rows],
         better=chose(taught, optional["better"].replace("", np.nan)),
         inferred=np.where(optional["scale_high"].isna() & (hidden.abs() == 1).all(axis=1), correct, np.nan),
     )
-    return scored[position < length].groupby([*CASE, "trial"], as_index=False).mean()
+    means = scored[position < length].groupby(["case", "trial"]).mean().reset_index("trial")
+    return cases.join(means).sort_values([*CASE, "trial"], ignore_index=True)
 
 
 def learning_tests(curves: pd.DataFrame, seed: int = 0) -> pd.DataFrame:

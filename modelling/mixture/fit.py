@@ -17,9 +17,9 @@ from .population import Population
 UNITS = 128
 """Worked on at a time."""
 MOST_TO_LEARN_FROM = 900
-"""Units. More would tell little more about the population. Their likelihoods are kept."""
-MOST_KEPT = 9_000
-"""Units, as in a usual recovery. Up to so many, `Fit.over_noise` is kept; beyond, memory counts for more than time."""
+"""Units. More would tell little more about the population. If that is all of them, their likelihoods are kept."""
+MOST_KEPT = 10_000
+"""Units. Up to so many, `Fit.over_noise` is kept, which takes an eighth of the memory of their likelihoods."""
 GUESSING, MISFIT = np.log(10), np.log(100)
 """The log Bayes factors against the population's strategies from which a person gets none (Jeffreys' strong
 and decisive evidence)."""
@@ -97,7 +97,7 @@ class Fit:
         self.evidence[self._known_guessers] *= np.where(np.equal(candidates.rules, "random"), 1, RULED_OUT)
         for units, likelihood in self._over_noise:
             self._rule_out(units, likelihood)
-        if count > MOST_KEPT:
+        if count > MOST_TO_LEARN_FROM:
             self._kept.clear()
 
     def _in_blocks(self) -> list[Ints]:
