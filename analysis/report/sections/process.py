@@ -71,9 +71,10 @@ def few_changes(page: ReportPage, results: Results) -> None:
 def show_course(page: ReportPage, results: Results) -> None:
     course, switches = results.estimate.course, results.estimate.switches
     # Someone near the line between two strategies can cross it without a change, and keeps their more frequent one.
-    usual = switches["before"].to_numpy(object)[results.estimate.evidence.unit]
+    named = pd.CategoricalDtype(sorted({*course["strategy"].cat.categories, *switches["before"]}))
+    usual = pd.Categorical(switches["before"], dtype=named)[results.estimate.evidence.unit]
     changed = np.isin(results.counts.case, results.switchers.index)
-    course = course.assign(strategy=pd.Categorical(np.where(changed, course["strategy"], usual)))
+    course = course.assign(strategy=course["strategy"].astype(named).where(changed, usual))
     course = course[course["strategy"] != ""]
     conditions = {
         name: label for name, label in drawn(results).items() if (course["condition"] == name).any()
