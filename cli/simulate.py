@@ -108,7 +108,7 @@ def simulate(
         )
         write_table(simulation.trials, folder / "trials.csv")
         write_table(simulation.truth, folder / "truth.csv")
-        run = {"study": design.model_dump(mode="json"), "texts": text_table(design, "en")}
+        run = simulation.run | {"texts": text_table(design, "en")}
         (folder / SIMULATED_STUDY).write_text(json.dumps(run, indent=1), encoding="utf-8")
         record_options(context, folder)
     print(f"Simulated {len(simulation.trials):,} trials (N = {participants:,}): {out / 'trials.csv'}")

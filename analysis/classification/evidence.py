@@ -18,7 +18,7 @@ from ...data.trials import (
     with_defaults,
 )
 from ...modelling import Environment, GradedEnvironment
-from ...modelling.arrays import Bools, Floats, Ints, groups_of, row_codes
+from ...modelling.arrays import Bools, Floats, Ints, groups_of, row_codes, starts_of
 from ...modelling.fitting.cells import Cells
 from ...modelling.fitting.repertoire import Repertoire
 from ...stimuli import environments
@@ -66,11 +66,11 @@ class Evidence:
 
     def environments(self) -> Iterator[tuple[Environment, Ints, Floats]]:
         """What `stimuli.environments` gives for the trials, made again from their patterns, and in parts."""
-        sizes = [len(patterns) for _, patterns in self.repertoire.situations]
-        if not sizes:
+        if not self.repertoire.situations:
             return
-        starts = np.cumsum(sizes) - sizes
-        for number, own in enumerate(groups_of(np.repeat(np.arange(len(sizes)), sizes)[self.pattern])):
+        situation = self.repertoire.pattern_situations
+        starts = starts_of(situation)
+        for number, own in enumerate(groups_of(situation[self.pattern])):
             environment, patterns = self.repertoire.situations[number]
             for rows in np.array_split(own, 1 + len(own) // TRIALS_AT_A_TIME):
                 cues = patterns[self.pattern[rows] - starts[number]]
@@ -194,9 +194,7 @@ def _described(repertoire: Repertoire, patterns: int) -> tuple[Ints, Bools, Bool
     """For each pattern: its environment's number, whether that is graded, and whether a value is missing."""
     if not repertoire.situations:
         return np.zeros(patterns, np.int64), np.zeros(patterns, bool), np.zeros(patterns, bool)
-    number = np.repeat(
-        np.arange(len(repertoire.situations)), [len(cues) for _, cues in repertoire.situations]
-    )
+    number = repertoire.pattern_situations
     graded = np.array([isinstance(each, GradedEnvironment) for each, _ in repertoire.situations])
     return (
         number,

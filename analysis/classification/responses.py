@@ -58,7 +58,7 @@ def _type_names(evidence: Evidence, examples: Ints) -> np.ndarray:
     graded = bool(evidence.units["graded"].any())
     names = rows.reindex(columns=["type"])["type"].astype(object).fillna("").astype(str).to_numpy(object)
     if (unnamed := names == "").any():
-        shapes = [cues.shape[1:] for _, cues in evidence.repertoire.situations for _ in cues]
+        shapes = evidence.repertoire.pattern_shapes
         for row, cues in zip(np.flatnonzero(unnamed), cue_array(rows[unnamed]), strict=True):
             count, options = shapes[evidence.pattern[examples[row]]]
             names[row] = spell(cues[:count, :options], graded)

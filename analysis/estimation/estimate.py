@@ -95,11 +95,18 @@ class Estimate:
     """Fitted to the whole patterns."""
 
     @cached_property
+    def seen_trials(self) -> pd.DataFrame:
+        """The `trials` with cells that stayed closed as missing. Where none did, it is that same table."""
+        if self.predictions is not None or "search" not in self.trials or not closed_cells(self.trials).any():
+            return self.trials
+        return as_seen(with_rates(self.trials))
+
+    @cached_property
     def _seen(self) -> Sample:
         """Fitted to what people saw. It tells what they assume of the rest."""
-        if self.predictions is not None or "search" not in self.trials or not closed_cells(self.trials).any():
+        if self.seen_trials is self.trials:
             return self._sample
-        seen = prepared(as_seen(with_rates(self.trials)), self.settings, None)
+        seen = prepared(self.seen_trials, self.settings, None)
         whole = self._sample.fit
         return Sample.of(seen, self.settings.seed, suspects=whole.suspects | (whole.status == "guesses"))
 

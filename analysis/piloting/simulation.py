@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,10 +34,14 @@ class Simulation:
     study: Study
 
     @property
+    def run(self) -> dict[str, Any]:
+        """Its entry of `Log.studies`."""
+        return {"study": self.study.model_dump(mode="json"), "texts": {}, "language": "en", "online": False}
+
+    @property
     def log(self) -> Log:
         """The trials with their study, from which `analyse` knows the cues' names and the procedure."""
-        run = {"study": self.study.model_dump(mode="json"), "texts": {}, "language": "en", "online": False}
-        return replace(Log.of(self.trials), studies=(run,))
+        return replace(Log.of(self.trials), studies=(self.run,))
 
 
 def simulate(

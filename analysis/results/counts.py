@@ -20,7 +20,6 @@ from ...stimuli.situations import SHOWN, environments
 from ..classification.names import CASE
 from ..estimation import Estimate
 from ..process.looks import NEVER, Looks
-from ..process.seen import as_seen, closed_cells, with_rates
 
 Situations = Iterable[tuple[Environment, Ints, Floats]]
 Names = str | pd.Series
@@ -60,17 +59,16 @@ class Counts:
         rows = np.flatnonzero(option >= 0)
         if not len(rows):
             return pd.DataFrame(columns=["case", "pattern", "trials", "followed"])
-        shown = self._seen_trials if as_seen else self.estimate.trials
+        shown = self.estimate.seen_trials if as_seen else self.estimate.trials
         trials = shown.filter(regex=f"^({SHOWN})$").iloc[rows]
         cues, offered = cue_array(trials), option_counts(trials)
         order = np.argsort(np.arange(cues.shape[2]) != option[rows, None], axis=1, kind="stable")
         cues = np.take_along_axis(cues, order[:, None], axis=2)
-        used = np.zeros(len(option), int)
-        for _, own, values in self._whole:
-            used[own] = values.shape[1]
-        code, first = row_codes(*cues.reshape(len(rows), -1).T, offered, used[rows])
+        evidence = self.estimate.evidence
+        used = evidence.repertoire.pattern_shapes[evidence.pattern[rows], 0]
+        code, first = row_codes(*cues.reshape(len(rows), -1).T, offered, used)
         binary = bool((np.isnan(cues) | (np.abs(cues) == 1)).all())
-        spelt = np.array([_spelt(cues[each, : used[rows[each]], : offered[each]], binary) for each in first])
+        spelt = np.array([_spelt(cues[each, : used[each], : offered[each]], binary) for each in first])
         groups = self.followed(option)[rows].groupby([self.case[rows], spelt[code]], sort=False)
         return groups.agg(trials="count", followed="sum").rename_axis(["case", "pattern"]).reset_index()
 
@@ -96,15 +94,8 @@ class Counts:
         return self.estimate.evidence.environments()
 
     @cached_property
-    def _seen_trials(self) -> pd.DataFrame:
-        """On a board, a cell that stayed closed is missing."""
-        trials = self.estimate.trials
-        closed = self.estimate.predictions is None and "search" in trials and closed_cells(trials).any()
-        return as_seen(with_rates(trials)) if closed else trials
-
-    @cached_property
     def _opened(self) -> Situations:
-        return list(environments(self._seen_trials))
+        return list(environments(self.estimate.seen_trials))
 
     @cached_property
     def cues(self) -> list[Ints]:
@@ -197,7 +188,7 @@ class Counts:
             float
         )
         taken = np.full(len(self.case), -1)
-        on_board = self._seen_trials is not self.estimate.trials
+        on_board = self.estimate.seen_trials is not self.estimate.trials
         for environment, rows, cues in self._opened if on_board else self._whole:
             for number, name in enumerate(names):
                 here = code[self.case[rows]] == number

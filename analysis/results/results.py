@@ -58,11 +58,18 @@ def analyse(
     return Results(log, classification, estimate)
 
 
-def mmml_tables(log: Log, classification: Classification) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The tables that need no estimate, with the names of their files."""
+def search_table(log: Log, classification: Classification) -> pd.DataFrame:
+    """`group.search` of the phases that were classified."""
+    return group.search(log.trials, classification.trials["phase"].unique().tolist())
+
+
+def mmml_tables(
+    log: Log, classification: Classification, search: pd.DataFrame
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The tables that need no estimate, with the names of their files. `search` is the `search_table`."""
     for name, attribute in OF_MMML.items():
         yield name, getattr(classification, attribute)
-    if len(search := group.search(log.trials, classification.trials["phase"].unique().tolist())):
+    if len(search):
         yield "search", search
     for name in OF_THE_LOG:
         yield name, getattr(log, name)
@@ -98,7 +105,7 @@ class Results:
             yield name, getattr(self.estimate, name)
         if self.estimate.settings.covariates:
             yield "covariates", self.estimate.covariates
-        yield from mmml_tables(self.log, self.classification)
+        yield from mmml_tables(self.log, self.classification, self._search)
 
     @cached_property
     def design(self) -> DesignFacts:
@@ -186,8 +193,12 @@ class Results:
         return self.people["compensatory"].mask(changed, "changed")
 
     @cached_property
+    def _search(self) -> pd.DataFrame:
+        return search_table(self.log, self.classification)
+
+    @cached_property
     def search(self) -> pd.DataFrame:
-        return self.ordered(group.search(self.log.trials, self.design.phases))
+        return self.ordered(self._search)
 
     @cached_property
     def timeouts(self) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def write_results(
     from ...analysis.manuscript import write_manuscript
     from ...analysis.report import write_report
     from ...analysis.report.findings import headlines
-    from ...analysis.results.results import mmml_tables
+    from ...analysis.results.results import mmml_tables, search_table
     from .summary import summary
 
     def write(tables: "Iterable[tuple[str, pd.DataFrame]]") -> None:
@@ -65,7 +65,7 @@ def write_results(
         log, findings = check_log(log), []
         with console.progress("Classifying") as progress:
             classification = analysis.classify(log.trials, settings, predictions, progress, by_id=True)
-        write(mmml_tables(log, classification))
+        write(mmml_tables(log, classification, search_table(log, classification)))
     bayes_factors = None
     if wanted.bayes_factors:
         bayes_factors = analysis.bayes_factors(log.trials, settings, predictions)

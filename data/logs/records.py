@@ -26,7 +26,7 @@ from .paths import EXPORTED_TRIALS
 from .sources import Source
 
 SIMULATED_STUDY = "study.json"
-"""Beside simulated trials: their study and its texts."""
+"""Beside simulated trials: how their study was run, as in `Log.studies`."""
 _ESTIMATE_COLUMNS = ["participant", "condition", "phase", *ESTIMATES]
 _OF_THE_SESSION = ("cell", "language", "interruptions", "started", "ended", "study", "device")
 """An export's further columns that are not about the person."""
@@ -125,7 +125,7 @@ def studies_of(records: list[Record], sources: list[Source]) -> tuple[dict[str, 
     for path in (each.path.with_name(SIMULATED_STUDY) for each in sources if each.is_own and each.is_table):
         written = written_by(path.parent).get("simulate", {})
         if path.is_file() and checksum(path) == written.get(path.name):
-            runs.append(json.loads(path.read_bytes()) | {"language": "en", "online": False})
+            runs.append(json.loads(path.read_bytes()))
     studies: list[dict[str, Any]] = []
     for run in runs:
         if run not in studies:

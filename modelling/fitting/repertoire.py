@@ -80,6 +80,16 @@ class Repertoire:
             raise ModelError(f"No model applies to these trials: {'; '.join(left_out.values())}.")
         return Repertoire(strategies, searches, left_out, situations, mechanisms, rules)
 
+    @property
+    def pattern_situations(self) -> Ints:
+        """For each pattern, its place in `situations`."""
+        return np.repeat(np.arange(len(self.situations)), [len(cues) for _, cues in self.situations])
+
+    @property
+    def pattern_shapes(self) -> Ints:
+        """For each pattern, its numbers of cues and of options."""
+        return np.array([cues.shape[1:] for _, cues in self.situations])[self.pattern_situations]
+
     def alike(self) -> Ints:
         """Numbers the patterns, with one number for those on which each model has the same choice and error rate."""
         fixed = [each.predicts for each in self.strategies if isinstance(each.predicts, Prediction)]
